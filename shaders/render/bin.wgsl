@@ -1,0 +1,195 @@
+// Lists a pair for each tile that each sprite touches, in painter's order. A stable sort by tile
+// then gives every tile its sprites in that order.
+//
+// Threads are given pairs, not sprites, so a sprite that fills the picture costs no thread more than
+// any other, and the list can be cut into batches anywhere.
+
+struct Bins {
+    progress: Progress,
+    // The pairs before each block of words, and before each word of `STRIDE` sprites in its block.
+    blocks: array<u32, BLOCKS>,
+    words: array<u32>,
+}
+
+struct Calls {
+    project: Groups,
+    measure: Groups,
+    list: Groups,
+    starts: Groups,
+    runs: Groups,
+    fold: Groups,
+    tiles: Groups,
+    draw: array<u32, 5>,
+}
+
+@group(0) @binding(1) var<storage, read_write> bins: Bins;
+@group(0) @binding(2) var<storage, read_write> calls: Calls;
+@group(0) @binding(3) var<storage> boxes: array<u32>;
+@group(0) @binding(4) var<storage> order: array<u32>;
+// The sort is done with its keys, so they make room for the boxes in order.
+@group(0) @binding(5) var<storage, read_write> keys: array<u32>;
+@group(0) @binding(6) var<storage, read_write> pair_count: u32;
+@group(0) @binding(7) var<storage, read_write> pair_tiles: array<u32>;
+@group(0) @binding(8) var<storage, read_write> pair_sprites: array<u32>;
+@group(0) @binding(9) var<storage, read_write> starts: array<u32>;
+
+@compute @workgroup_size(1)
+fn begin_frame() {
+    bins.progress = Progress(frame.guides + frame.slots, 0u, 0u, 0u);
+    calls.project = groups_for(frame.guides + frame.slots, LANES);
+    calls.measure = groups_for(frame.guides + frame.slots, STRIDE * SCAN_LANES);
+}
+
+fn draw_quads(sprites: u32) {
+    calls.draw = array(6u * min(sprites, QUADS), divide_up(sprites, QUADS), 0u, 0u, 0u);
+}
+
+@compute @workgroup_size(1)
+fn begin_quads() {
+    bins.progress.instanced = 1u;
+    draw_quads(bins.progress.sprites);
+}
+
+fn box_at(rank: u32) -> u32 {
+    if SORTED {
+        return keys[rank];
+    }
+    return boxes[rank * BOX_WORDS];
+}
+
+fn area(box: u32) -> u32 {
+    let tiles = unpack_box(box);
+    return tiles.z * tiles.w;
+}
+
+@compute @workgroup_size(SCAN_LANES)
+fn measure(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    let word = unfold(group) * SCAN_LANES + lane;
+    let span = min(vec2u(word, word + 1u) * STRIDE, vec2u(bins.progress.sprites));
+    var pairs = 0u;
+    for (var rank = span.x; rank < span.y; rank++) {
+        if SORTED {
+            let box = boxes[order[rank] * BOX_WORDS];
+            keys[rank] = box;
+            pairs += area(box);
+        } else {
+            pairs += area(box_at(rank));
+        }
+    }
+    let sums = scan(lane, vec2u(pairs, 0u));
+    if span.x < span.y {
+        bins.words[word] = sums.before.x;
+        if lane == 0u {
+            bins.blocks[unfold(group)] = sums.total.x;
+        }
+    }
+}
+
+// One workgroup. If the batches cannot hold the pairs, the sprites are so large that the
+// rasteriser is the better tool, and it draws the whole frame.
+@compute @workgroup_size(SCAN_LANES)
+fn settle(@builtin(local_invocation_index) lane: u32) {
+    let sprites = bins.progress.sprites;
+    let share = share_of(lane, divide_up(sprites, STRIDE * SCAN_LANES));
+    var sum = 0u;
+    for (var block = share.x; block < share.y; block++) {
+        sum += min(bins.blocks[block], ~sum);
+    }
+    let sums = scan(lane, vec2u(sum, 0u));
+    sum = sums.before.x;
+    for (var block = share.x; block < share.y; block++) {
+        let own = bins.blocks[block];
+        bins.blocks[block] = sum;
+        sum += own;
+    }
+    if lane == 0u {
+        let fits = sums.total.x <= BATCHES * PAIRS;
+        bins.progress.pairs = select(0u, sums.total.x, fits);
+        bins.progress.instanced = u32(!fits);
+        draw_quads(select(sprites, 0u, fits));
+    }
+}
+
+@compute @workgroup_size(1)
+fn begin_batch() {
+    let progress = bins.progress;
+    let pairs = min(progress.pairs - min(progress.batches * PAIRS, progress.pairs), PAIRS);
+    // The first batch paints every tile, even with nothing.
+    let tiles = select(0u, tiles_across().x * tiles_across().y, pairs > 0u || progress.batches == 0u);
+    bins.progress.batches++;
+    pair_count = pairs;
+    calls.list = groups_for(pairs, STRIDE * LANES);
+    calls.starts = groups_for(tiles + min(tiles, 1u), LANES);
+    calls.runs = groups_for(divide_up(pairs, RUN), PATCH * PATCH);
+    calls.fold = groups_for(pairs, RUN);
+    calls.tiles = groups_for(tiles, PATCH * PATCH);
+}
+
+fn pairs_before(word: u32) -> u32 {
+    return bins.blocks[word / SCAN_LANES] + bins.words[word];
+}
+
+@compute @workgroup_size(LANES)
+fn list(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    let thread = unfold(group) * LANES + lane;
+    let span = min(vec2u(thread, thread + 1u) * STRIDE, vec2u(pair_count));
+    if span.x == span.y {
+        return;
+    }
+    let wanted = (bins.progress.batches - 1u) * PAIRS + span.x;
+    var word = 0u;
+    var end = min(divide_up(bins.progress.sprites, STRIDE), wanted / STRIDE + 1u);
+    while end - word > 1u {
+        let middle = (word + end) / 2u;
+        if pairs_before(middle) <= wanted {
+            word = middle;
+        } else {
+            end = middle;
+        }
+    }
+    var rank = word * STRIDE;
+    var within = wanted - pairs_before(word);
+    var box = box_at(rank);
+    while within >= area(box) {
+        within -= area(box);
+        rank++;
+        box = box_at(rank);
+    }
+
+    let across = tiles_across().x;
+    var tile = vec2u(within % unpack_box(box).z, within / unpack_box(box).z);
+    for (var pair = span.x; pair < span.y; pair++) {
+        if tile.y == unpack_box(box).w {
+            rank++;
+            box = box_at(rank);
+            tile.y = 0u;
+        }
+        let tiles = unpack_box(box);
+        pair_tiles[pair] = select((tiles.y + tile.y) * across + tiles.x + tile.x, HIDDEN, box == HIDDEN);
+        if SORTED {
+            pair_sprites[pair] = order[rank];
+        } else {
+            pair_sprites[pair] = rank;
+        }
+        tile = select(tile + vec2u(1u, 0u), vec2u(0u, tile.y + 1u), tile.x + 1u == tiles.z);
+    }
+}
+
+// Once the pairs are sorted: where each tile's start, and where the last tile's end.
+@compute @workgroup_size(LANES)
+fn find_starts(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    let tile = unfold(group) * LANES + lane;
+    var start = 0u;
+    var end = pair_count;
+    while start < end {
+        let middle = (start + end) / 2u;
+        if pair_tiles[middle] < tile {
+            start = middle + 1u;
+        } else {
+            end = middle;
+        }
+    }
+    if tile <= tiles_across().x * tiles_across().y {
+        starts[tile] = start;
+    }
+}

@@ -1,0 +1,58 @@
+// From light to the colours of a picture. The twin of `src/cpu/finish.rs`.
+
+@group(0) @binding(2) var halo: texture_2d<f32>;
+@group(0) @binding(3) var<uniform> backdrop: Backdrop;
+
+fn filmic(light: vec3f) -> vec3f {
+    let peak = max(max(light.r, light.g), max(light.b, KNEE));
+    let shown = 1.0 - (1.0 - KNEE) * (1.0 - KNEE) / (peak + 1.0 - 2.0 * KNEE);
+    let excess = peak - shown;
+    return mix(light * (shown / peak), vec3f(shown), excess * excess / (excess * excess + 4.0 * excess + 60.0));
+}
+
+fn to_srgb(color: vec3f) -> vec3f {
+    return select(1.055 * pow(color, vec3f(1.0 / 2.4)) - 0.055, color * 12.92, color <= vec3f(0.0031308));
+}
+
+// Black through blue, red and yellow to white, which is 4,096 sprites on one pixel.
+fn heat_of(sprites: f32) -> vec3f {
+    let level = log2(1.0 + sprites) / 3.0;
+    let ramp = saturate(vec3f(level - 1.0, level - 2.0, max(min(level, 2.0 - level), level - 3.0)));
+    return ramp * ramp;
+}
+
+@fragment
+fn finish(corner: Corner) -> @location(0) vec4f {
+    let pixel = floor(corner.place * backdrop.size) + 0.5;
+    let light = capped(textureLoad(source, vec2u(pixel), 0));
+    var glow = light.rgb;
+    var behind = backdrop.color;
+    if BLURS {
+        glow += bilinear(halo, 0.5 * pixel).rgb * (backdrop.bloom * backdrop.level_weight);
+    }
+    if NIGHT {
+        let found = scenery(pixel);
+        behind = vec4f(found.color, 1.0);
+        glow += found.mirrored;
+    }
+    glow *= backdrop.exposure;
+    if FILMIC {
+        glow = filmic(glow);
+    }
+    var color = vec4f(glow, light.a) + behind * saturate(1.0 - light.a);
+    if NIGHT {
+        let dither = random(u32(pixel.x) + (u32(pixel.y) << 16u), 0u) - 0.5;
+        color = vec4f(max(color.rgb + dither * (sqrt(color.rgb) * 0.008 + 0.0001), vec3f()), color.a);
+    }
+    if HEAT {
+        color = vec4f(heat_of(light.r), 1.0);
+    }
+    if STRAIGHT {
+        let alpha = saturate(max(max(color.r, color.g), max(color.b, color.a)));
+        color = vec4f(color.rgb / max(alpha, 1e-6), alpha);
+    }
+    if ENCODES {
+        color = vec4f(to_srgb(saturate(color.rgb)), color.a);
+    }
+    return color;
+}

@@ -1,0 +1,131 @@
+// Drawing in compute: each tile's sprites are blended in registers, back to front.
+//
+// A burst piles thousands of sprites on one tile, so the sorted pairs are cut at every `RUN`. The
+// runs after a tile's first are painted apart and then folded together, which premultiplied colours
+// allow. A thread paints a square of `PATCH` pixels: one pixel on a GPU, and a whole tile on a
+// software driver.
+
+const PIXELS = TILE * TILE;
+const PATCHES = PIXELS / (PATCH * PATCH);
+
+@group(0) @binding(7) var<storage> progress: Progress;
+@group(0) @binding(8) var<storage> pair_tiles: array<u32>;
+@group(0) @binding(9) var<storage> pair_sprites: array<u32>;
+@group(0) @binding(10) var<storage> starts: array<u32>;
+@group(0) @binding(11) var<storage, read_write> runs: array<vec4f>;
+// Half floats, in rows that are a multiple of 32 pixels long.
+@group(0) @binding(12) var<storage, read_write> canvas: array<vec2u>;
+
+var<private> light: array<array<vec4f, PATCH>, PATCH>;
+
+fn over(near: vec4f, far: vec4f) -> vec4f {
+    if !COVERS {
+        return vec4f(near.rgb + far.rgb, 0.0);
+    }
+    return near + far * (1.0 - near.a);
+}
+
+// Where a thread's patch starts in its tile.
+fn patch_of(thread: u32) -> vec2u {
+    return vec2u(thread % PATCHES % (TILE / PATCH), thread % PATCHES / (TILE / PATCH)) * PATCH;
+}
+
+fn corner_of(tile: u32) -> vec2u {
+    return vec2u(tile % tiles_across().x, tile / tiles_across().x) * TILE;
+}
+
+fn tile_count() -> u32 {
+    return tiles_across().x * tiles_across().y;
+}
+
+fn paint(corner: vec2u, start: u32, end: u32) {
+    let first = vec2f(corner) + 0.5;
+    var behind: array<array<f32, PATCH>, PATCH>;
+    for (var y = 0u; y < PATCH; y++) {
+        for (var x = 0u; x < PATCH; x++) {
+            behind[y][x] = depth_behind(first + vec2f(f32(x), f32(y)));
+        }
+    }
+    for (var pair = start; pair < end; pair++) {
+        let index = pair_sprites[pair];
+        let sprite = unpack(shapes[index], colors[index]);
+        let depth = depth_of(index);
+        for (var y = 0u; y < PATCH; y++) {
+            for (var x = 0u; x < PATCH; x++) {
+                let near = shade(sprite, first + vec2f(f32(x), f32(y))) * unhidden(depth, behind[y][x]);
+                light[y][x] = over(near, light[y][x]);
+            }
+        }
+    }
+}
+
+@compute @workgroup_size(PIXELS)
+fn paint_runs(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    let thread = unfold(group) * PIXELS + lane;
+    let run = thread / PATCHES;
+    if run * RUN >= starts[tile_count()] {
+        return;
+    }
+    let tile = pair_tiles[run * RUN];
+    if starts[tile] == run * RUN {
+        return;
+    }
+    let own = patch_of(thread);
+    paint(corner_of(tile) + own, run * RUN, min((run + 1u) * RUN, starts[tile + 1u]));
+    for (var y = 0u; y < PATCH; y++) {
+        for (var x = 0u; x < PATCH; x++) {
+            runs[run * PIXELS + (own.y + y) * TILE + own.x + x] = light[y][x];
+        }
+    }
+}
+
+// A thread for each pixel. A tile's second run takes in all its later ones.
+@compute @workgroup_size(PIXELS)
+fn fold_runs(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) pixel: u32) {
+    let run = unfold(group);
+    if run * RUN >= starts[tile_count()] {
+        return;
+    }
+    let tile = pair_tiles[run * RUN];
+    let end = divide_up(starts[tile + 1u], RUN);
+    if starts[tile] / RUN + 1u != run || run + 1u == end {
+        return;
+    }
+    var sum = vec4f();
+    for (var nearer = run; nearer < end; nearer++) {
+        sum = over(runs[nearer * PIXELS + pixel], sum);
+    }
+    runs[run * PIXELS + pixel] = sum;
+}
+
+@compute @workgroup_size(PIXELS)
+fn paint_tiles(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    let thread = unfold(group) * PIXELS + lane;
+    let tile = thread / PATCHES;
+    if tile >= tile_count() {
+        return;
+    }
+    let start = starts[tile];
+    let end = starts[tile + 1u];
+    let second = start / RUN + 1u;
+    let own = patch_of(thread);
+    let corner = corner_of(tile) + own;
+    paint(corner, start, min(second * RUN, end));
+
+    let pitch = divide_up(u32(frame.size.x), 32u) * 32u;
+    let later = progress.batches > 1u;
+    for (var y = 0u; y < PATCH; y++) {
+        for (var x = 0u; x < PATCH; x++) {
+            let pixel = (corner.y + y) * pitch + corner.x + x;
+            var sum = light[y][x];
+            if second * RUN < end {
+                sum = over(runs[second * PIXELS + (own.y + y) * TILE + own.x + x], sum);
+            }
+            if later {
+                sum = over(sum, vec4f(unpack2x16float(canvas[pixel].x), unpack2x16float(canvas[pixel].y)));
+            }
+            sum = min(sum, vec4f(65000.0));
+            canvas[pixel] = vec2u(pack2x16float(sum.xy), pack2x16float(sum.zw));
+        }
+    }
+}

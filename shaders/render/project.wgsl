@@ -1,0 +1,176 @@
+// From a particle to a sprite, in exact arithmetic. The twin of `src/cpu/project.rs`.
+
+struct Looks {
+    looks: array<Look, KINDS>,
+    keys: array<Key, KEYS>,
+    colors: array<vec4f, COLORS>,
+}
+
+@group(0) @binding(1) var<storage> tables: Looks;
+@group(0) @binding(2) var<storage> places: array<Place>;
+@group(0) @binding(3) var<storage> motions: array<Motion>;
+@group(0) @binding(4) var<storage> lives: array<Life>;
+@group(0) @binding(5) var<storage, read_write> shapes: array<Shape>;
+@group(0) @binding(6) var<storage, read_write> colors: array<vec2u>;
+@group(0) @binding(7) var<storage, read_write> keys: array<u32>;
+@group(0) @binding(8) var<storage, read_write> boxes: array<u32>;
+
+fn unknown_zero() -> u32 {
+    return frame.zero;
+}
+
+fn row_of(row: vec4f, position: vec3f) -> f32 {
+    return dot3(row.xyz, position) + row.w;
+}
+
+fn pixel_of(position: vec3f, nearness: f32) -> vec2f {
+    return vec2f(row_of(frame.x_row, position), row_of(frame.y_row, position)) * nearness;
+}
+
+fn key_at(look: Look, progress: f32) -> Key {
+    if !CURVES {
+        return Key(vec3f(1.0), 0.0, 1.0, 1.0, 1.0, 0.0);
+    }
+    var row = look.first_key;
+    while tables.keys[row + 1u].at <= progress {
+        row++;
+    }
+    let a = tables.keys[row];
+    let b = tables.keys[row + 1u];
+    let share = (progress - a.at) * a.steepness;
+    let numbers = vec3f(a.opacity, a.size, a.intensity);
+    let mixed = numbers + (vec3f(b.opacity, b.size, b.intensity) - numbers) * share;
+    return Key(a.color + (b.color - a.color) * share, progress, mixed.x, mixed.y, mixed.z, 0.0);
+}
+
+fn flicker(look: Look, id: u32, seconds: f32) -> f32 {
+    var level = 1.0;
+    if TWINKLES && look.twinkle > 0.0 {
+        let tick = u32(i32(seconds * look.twinkle_rate + random(id, FOR_BLINK)));
+        let draw = random(descend(id, tick), FOR_TWINKLE);
+        level = 1.0 + look.twinkle * (draw * draw * (draw * draw) * 5.0 - 1.0);
+    }
+    if STROBES && look.strobe.x + look.strobe.y > 0.0 {
+        let phase = seconds * draw(look.strobe, id, FOR_STROBE) + random(id, FOR_BLINK);
+        level = select(0.0, level, phase - floor(phase) < look.duty);
+    }
+    return level;
+}
+
+fn light_at(position: vec3f, lights: u32) -> vec3f {
+    var sum = vec3f();
+    for (var index = 0u; index < lights; index++) {
+        let light = frame.lights[index];
+        let offset = light.position - position;
+        let share = reciprocal(1.0 + dot3(offset, offset) * light.falloff);
+        sum = sum + light.color * (share * share);
+    }
+    return sum;
+}
+
+fn axis_of(look: Look, id: u32, seconds: f32) -> vec2f {
+    var spun = seconds;
+    if look.spin_drag * seconds > 1e-3 {
+        spun = (1.0 - power(2.7182817, -look.spin_drag * seconds)) * reciprocal(look.spin_drag);
+    }
+    let turns = draw(look.rotation, id, FOR_ROTATION) + draw(look.spin, id, FOR_SPIN) * spun + look.turn * frame.steering;
+    return circle(floor(turns) - turns);
+}
+
+struct Projected {
+    sprite: Sprite,
+    // Zero if it is not to be drawn.
+    depth: f32,
+}
+
+fn projected(place: Place, motion: Motion, life: Life) -> Projected {
+    let look = tables.looks[select(motion.tag & 0xffffu, 0u, KINDS == 1u)];
+    let id = place.id;
+    let age = in_steps(minus(Fixed(0u, frame.now), birth_of(motion.tag, life.born))) - frame.lag;
+    let lived = age - select(0.0, draw(look.delay, id, FOR_DELAY), DELAYS);
+    let seconds = max(lived, 0.0) * frame.dt;
+    let progress = select(0.0, clamp(lived * reciprocal(draw(look.lifetime, id, FOR_LIFETIME)), 0.0, 1.0), look.mortal != 0u);
+    let key = key_at(look, progress);
+
+    let position = place.position - motion.velocity * (frame.lag * frame.dt);
+    let depth = row_of(frame.depth_row, position);
+    let nearness = reciprocal(row_of(frame.w_row, position));
+    let radius = min(draw(look.size, id, FOR_SIZE) * key.size * (0.5 * frame.scale * nearness), MOST_HALF);
+
+    let tint = (((life.state >> TINT_SHIFT) & TINT_MASK) * look.colors) >> 12u;
+    let paint = tables.colors[select(look.first_color + tint, 0u, COLORS == 1u)];
+    var light = vec3f(look.intensity * key.intensity * flicker(look, id, seconds));
+    if LIT {
+        light = light + light_at(position, select(0u, frame.light_count, look.lit > 0.0)) * look.lit;
+    }
+    let opacity = paint.w * look.opacity * key.opacity * saturate((frame.fade.x - depth) * frame.fade.y);
+    var sprite = Sprite(
+        vec4f(paint.xyz * key.color * light, look.cover) * opacity,
+        pixel_of(position, nearness),
+        vec2f(radius),
+        vec2f(1.0, 0.0),
+        look.figure,
+    );
+
+    if GLOWS && look.figure == GLOW {
+        let width = max(radius, GLOW_RADIUS);
+        var stretch = 0.0;
+        if STREAKS {
+            let tail = position - motion.velocity * min(look.streak, age * frame.dt);
+            let offset = 0.5 * (sprite.center - pixel_of(tail, reciprocal(row_of(frame.w_row, tail))));
+            let length = root(offset.x * offset.x + offset.y * offset.y);
+            if look.streak > 0.0 && row_of(frame.depth_row, tail) > NEAR && length > 0.01 && length < MOST_HALF {
+                stretch = length;
+                sprite.axis = offset;
+                sprite.center = sprite.center - offset;
+            }
+        }
+        sprite.half = vec2f(width + stretch, width);
+        sprite.color = sprite.color * (radius * radius * reciprocal(width * (width + 2.328 * stretch)));
+    } else if (DISCS || BALLS) && look.figure <= BALL && radius < LEAST_DISC {
+        sprite.color = vec4f(sprite.color.xyz * select(1.0, BALL_MEAN, look.figure == BALL), sprite.color.w);
+        sprite.half = sprite.half * 0.8862269;
+        sprite.figure = SQUARE;
+    } else {
+        if SPINS && look.figure >= SQUARE {
+            sprite.axis = axis_of(look, id, seconds);
+        }
+        if TEXTURES {
+            let page = select(progress * 0.9999 * f32(look.frames), seconds * look.fps, look.fps > 0.0);
+            sprite.half.y = radius * look.aspect;
+            sprite.figure += u32(i32(page)) % look.frames;
+        }
+    }
+    let bright = any(sprite.color > vec4f(FAINTEST)) && radius > 1e-6;
+    return Projected(sprite, select(0.0, depth, bright && lived > -1e-3 && depth > NEAR && (life.state & LOST) == 0u));
+}
+
+@compute @workgroup_size(LANES)
+fn project(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    let index = unfold(group) * LANES + lane;
+    if index >= frame.guides + frame.slots {
+        return;
+    }
+    var shape: Shape;
+    var depth = 0.0;
+    if GUIDES && index < frame.guides {
+        shape = shapes[index];
+        depth = bitcast<f32>(FARTHEST - keys[index]);
+    } else {
+        let slot = index - frame.guides;
+        let seen = projected(places[slot], motions[slot], lives[slot]);
+        shape = pack_shape(seen.sprite);
+        depth = seen.depth;
+        shapes[index] = shape;
+        colors[index] = pack_color(seen.sprite.color);
+    }
+    let pixels = pixels_of(unpack(shape, vec2u()), frame.size);
+    let visible = depth > 0.0 && all(pixels.xy <= pixels.zw);
+    boxes[index * BOX_WORDS] = select(HIDDEN, pack_box(vec4u(vec4i(pixels)) / TILE), visible);
+    if OCCLUDED {
+        boxes[index * BOX_WORDS + 1u] = bitcast<u32>(depth);
+    }
+    if SORTED {
+        keys[index] = select(HIDDEN, FARTHEST - bitcast<u32>(depth), visible);
+    }
+}

@@ -1,0 +1,76 @@
+// The light that a sprite gives one pixel, on either drawing path. The twin of `src/cpu/shade.rs`.
+
+@group(0) @binding(1) var<storage> shapes: array<Shape>;
+@group(0) @binding(2) var<storage> colors: array<vec2u>;
+@group(0) @binding(3) var<storage> boxes: array<u32>;
+@group(0) @binding(4) var atlas: texture_2d_array<f32>;
+@group(0) @binding(5) var smooth_sampler: sampler;
+@group(0) @binding(6) var host_depth: HostDepth;
+
+fn overlap(distance: vec2f, half: vec2f) -> f32 {
+    let shares = clamp(half + 0.5 - abs(distance), vec2f(), min(2.0 * half, vec2f(1.0)));
+    return shares.x * shares.y;
+}
+
+fn lit_ball(color: vec4f, place: vec2f) -> vec4f {
+    let normal = vec3f(place, sqrt(max(1.0 - dot(place, place), 0.0)));
+    let diffuse = max(dot(normal, vec3f(-0.42, -0.56, 0.714)), 0.0);
+    var gloss = max(dot(normal, vec3f(-0.227, -0.302, 0.926)) * 14.0 - 13.0, 0.0);
+    gloss = gloss * gloss * gloss * 0.6 * max(color.r, max(color.g, color.b));
+    return vec4f(color.rgb * (0.07 + 0.93 * diffuse) + gloss, color.a);
+}
+
+fn shade(sprite: Sprite, pixel: vec2f) -> vec4f {
+    var local = pixel - sprite.center;
+    if TURNS {
+        local = vec2f(dot(local, sprite.axis), local.y * sprite.axis.x - local.x * sprite.axis.y);
+    }
+    if HEAT {
+        return vec4f(f32(all(abs(local) < outline(sprite))), 0.0, 0.0, 0.0);
+    }
+    var color = sprite.color;
+    var weight = 0.0;
+    let slimness = 1.0 / sprite.half.y;
+    if GLOWS {
+        let along = select(local.x, max(abs(local.x) - (sprite.half.x - sprite.half.y), 0.0), STREAKS) * slimness;
+        let across = local.y * slimness;
+        let level = max(1.0 - across * across - along * along, 0.0);
+        weight = level * level * level;
+    }
+    if DISCS || BALLS {
+        weight = select(saturate(sprite.half.x + 0.5 - length(local)), weight, sprite.figure == GLOW);
+    }
+    if BALLS && sprite.figure == BALL {
+        color = lit_ball(color, local * slimness);
+    }
+    if DISCS || BALLS || SQUARES || TEXTURES {
+        weight = select(overlap(local, sprite.half), weight, (GLOWS || DISCS || BALLS) && sprite.figure < SQUARE);
+    }
+    if TEXTURES && sprite.figure >= TEXTURE {
+        let level = log2(f32(textureDimensions(atlas).x) * 0.5 / max(sprite.half.x, sprite.half.y));
+        color *= textureSampleLevel(atlas, smooth_sampler, 0.5 + 0.5 * local / sprite.half, sprite.figure - TEXTURE, level);
+    }
+    return color * weight;
+}
+
+fn depth_of(sprite: u32) -> f32 {
+    if !OCCLUDED {
+        return 0.0;
+    }
+    return bitcast<f32>(boxes[sprite * BOX_WORDS + 1u]);
+}
+
+// The depth of the host's geometry at `pixel`.
+fn depth_behind(pixel: vec2f) -> f32 {
+    if !OCCLUDED {
+        return 0.0;
+    }
+    let value = textureLoad(host_depth, min(vec2u(pixel), textureDimensions(host_depth) - 1u), 0).x;
+    let ratio = frame.unproject.xz * value + frame.unproject.yw;
+    return select(ratio.x / ratio.y, 1e30, abs(ratio.y) < 1e-20);
+}
+
+// The share of a sprite at `depth` that shows in front of geometry at `behind`.
+fn unhidden(depth: f32, behind: f32) -> f32 {
+    return select(1.0, saturate((behind - depth) * frame.hardness), OCCLUDED);
+}

@@ -1,0 +1,153 @@
+// The second half of a step: survivors move and close ranks, and the newborn follow them.
+
+// Marks `particle`, now in `slot`, if the next census must look at it.
+fn mark(slot: u32, particle: Particle, kind: Kind) {
+    let lost = (particle.state & LOST) != 0u;
+    let watched = (SPAWNS || FATES) && (kind.flags & (SPAWNS_IN_LIFE | FATEFUL)) != 0u;
+    let dying = MORTALS && !before(plus(age_of(particle), ONE_STEP), lifespan(kind, particle.id));
+    if lost | watched | dying {
+        atomicOr(&work.marks[slot / 32u], 1u << (slot % 32u));
+        if lost {
+            atomicAdd(&work.lost, 1u);
+        }
+    }
+}
+
+fn store(slot: u32, particle: Particle) {
+    places[slot] = Place(particle.position, particle.id);
+    motions[slot] = Motion(particle.velocity, particle.tag);
+    lives[slot] = Life(particle.born, particle.state);
+}
+
+// The twin of `advanced` in `src/cpu/step.rs`.
+fn advanced(original: Particle, kind: Kind) -> Particle {
+    var particle = original;
+    particle.state &= ~FRESH;
+    let flight = travel(particle, kind, 1.0, false);
+    if BOUNDS == RECYCLE && flight.ending == OUTSIDE {
+        return reborn(particle, kind);
+    }
+    return landed(particle, flight);
+}
+
+@compute @workgroup_size(LANES)
+fn advance(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    let index = unfold(group) * LANES + lane;
+    if index >= work.counters.previous {
+        return;
+    }
+    let dead = work.words[index / 32u].dead;
+    let bit = 1u << (index % 32u);
+    if (dead & bit) != 0u {
+        return;
+    }
+    let first = work.blocks[index / (32u * SCAN_LANES)].x + work.words[index / 32u].survivors_before;
+    let slot = first + countOneBits(~dead & (bit - 1u));
+    let old = old_particle(index);
+    let kind = tables.kinds[kind_row(old)];
+    let particle = advanced(old, kind);
+    store(slot, particle);
+    mark(slot, particle, kind);
+}
+
+// In a step in which nothing can die, particles stay in their slots.
+@compute @workgroup_size(LANES)
+fn advance_in_place(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    let slot = unfold(group) * LANES + lane;
+    if slot >= work.counters.previous {
+        return;
+    }
+    let old = gather(places[slot], motions[slot], lives[slot]);
+    let kind = tables.kinds[kind_row(old)];
+    let particle = advanced(old, kind);
+    if BOUNDS == RECYCLE {
+        store(slot, particle);
+    } else {
+        places[slot].position = particle.position;
+        motions[slot].velocity = particle.velocity;
+        if particle.state != old.state {
+            lives[slot].state = particle.state;
+        }
+    }
+    if (particle.state & ~old.state & LOST) != 0u {
+        mark(slot, particle, kind);
+    }
+}
+
+fn children_before(word: u32) -> u32 {
+    let own = work.words[word].children_before;
+    return own + min(work.blocks[word / SCAN_LANES].y, ~own);
+}
+
+// The parent of the step's child `number`, and the child's number among that parent's.
+fn find_parent(number: u32) -> vec2u {
+    var word = 0u;
+    var end = divide_up(work.counters.previous, 32u);
+    while end - word > 1u {
+        let middle = (word + end) / 2u;
+        if children_before(middle) <= number {
+            word = middle;
+        } else {
+            end = middle;
+        }
+    }
+    let within = number - children_before(word);
+    var found = vec2u(0u, within);
+    for (var parents = work.words[word].parents; parents != 0u; parents &= parents - 1u) {
+        found.x = word * 32u + firstTrailingBit(parents);
+        let brood = work.broods[found.x];
+        if within < brood {
+            break;
+        }
+        found.y = within - brood;
+    }
+    return found;
+}
+
+fn find_batch(number: u32) -> Batch {
+    var batch = 0u;
+    var end = step_.batches;
+    while end - batch > 1u {
+        let middle = (batch + end) / 2u;
+        if tables.batches[middle].first <= number {
+            batch = middle;
+        } else {
+            end = middle;
+        }
+    }
+    return tables.batches[batch];
+}
+
+// One thread for each birth: those of emitters, then children in the order of their parents.
+@compute @workgroup_size(LANES)
+fn bear(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    let number = unfold(group) * LANES + lane;
+    let slot = work.counters.survivors + number;
+    if slot >= work.counters.slots {
+        return;
+    }
+    var row = 0u;
+    var origin: Origin;
+    if !SPAWNS || number < step_.emitted {
+        let batch = find_batch(number);
+        row = batch.launch;
+        origin = emitted(batch, number - batch.first);
+    } else {
+        let found = find_parent(number - step_.emitted);
+        let parent = old_particle(found.x);
+        let kind = tables.kinds[kind_row(parent)];
+        let fate = fate_of(parent, kind);
+        var index = found.y;
+        for (row = kind.first_rule; row + 1u < kind.end_rule; row++) {
+            let children = litter(tables.launches[row], parent, kind, fate);
+            if index < children {
+                break;
+            }
+            index -= children;
+        }
+        origin = spawned(tables.launches[row], parent, kind, fate, index);
+    }
+    let particle = newborn(tables.launches[select(row, 0u, LAUNCHES == 1u)], origin);
+    store(slot, particle);
+    mark(slot, particle, tables.kinds[kind_row(particle)]);
+}

@@ -1,0 +1,124 @@
+// Fields and controls. The twin of `src/cpu/forces.rs`. The table is sorted by form, and the
+// constants that end in `_END` divide it.
+
+fn weakened(inverse: f32, falloff: f32) -> f32 {
+    var share = inverse * inverse;
+    share = select(share, inverse, falloff == 1.0);
+    if ODD_FALLOFF && falloff != 1.0 && falloff != 2.0 {
+        share = power(inverse, falloff);
+    }
+    return share;
+}
+
+fn curl_noise(point: vec3f) -> vec3f {
+    let corner = floor(min(max(point, vec3f(-1e9)), vec3f(1e9)));
+    let cell = bitcast<vec3u>(vec3i(corner));
+    let within = min(max(point - corner, vec3f(0.0)), vec3f(1.0));
+    let share = within * within * (3.0 - 2.0 * within);
+    let slope = 6.0 * within * (1.0 - within);
+    var curl = vec3f();
+    for (var index = 0u; index < 8u; index++) {
+        let far = (vec3u(index) >> vec3u(0u, 1u, 2u)) & vec3u(1u);
+        let lattice = (cell + far) & vec3u(1023u);
+        let bits = random_bits(lattice.x | (lattice.y << 10u) | (lattice.z << 20u), FOR_NOISE);
+        let potential = vec3f(vec3i((vec3u(bits) >> vec3u(0u, 10u, 20u)) & vec3u(1023u))) - 511.5;
+        let weight = select(1.0 - share, share, far != vec3u());
+        let gradient = select(-slope, slope, far != vec3u()) * weight.yzx * weight.zxy;
+        curl = curl + cross3(gradient, potential);
+    }
+    return curl * (1.0 / 640.0);
+}
+
+fn random_vector(particle: Particle, force: Force, row: u32) -> vec3f {
+    let id = descend(descend(particle.id, row), (step_.now - particle.born) / force.interval);
+    return force.vector * (2.0 * random3(id, FOR_NOISE) - 1.0);
+}
+
+fn acceleration_at(particle: Particle, kind: Kind, position: vec3f) -> vec3f {
+    var sum = kind.gravity;
+    for (var row = 0u; row < WELL_END; row++) {
+        let well = tables.forces[row];
+        let offset = well.position - position;
+        let inverse = inverse_root(dot3(offset, offset) + well.softening);
+        var pull = well.strength * weakened(inverse, well.falloff);
+        if RECEDING && dot3(offset, particle.velocity) < -TINY {
+            pull = pull * well.receding;
+        }
+        sum = select(sum, sum + offset * inverse * pull, applies(particle, row));
+    }
+    for (var row = WELL_END; row < VORTEX_END; row++) {
+        let vortex = tables.forces[row];
+        let around = cross3(vortex.axis, position - vortex.position);
+        let inverse = inverse_root(dot3(around, around) + vortex.softening);
+        let push = vortex.strength * weakened(inverse, vortex.falloff);
+        sum = select(sum, sum + around * inverse * push, applies(particle, row));
+    }
+    for (var row = VORTEX_END; row < TURBULENCE_END; row++) {
+        if applies(particle, row) {
+            let noise = tables.forces[row];
+            sum = sum + curl_noise(position * noise.falloff - noise.position) * noise.strength;
+        }
+    }
+    for (var row = TURBULENCE_END; row < JOLT_END; row++) {
+        sum = select(sum, sum + random_vector(particle, tables.forces[row], row), applies(particle, row));
+    }
+    for (var row = JOLT_END; row < PUSH_END; row++) {
+        sum = select(sum, sum + tables.forces[row].vector, applies(particle, row));
+    }
+    return sum;
+}
+
+fn wander(particle: Particle) -> vec3f {
+    var sum = vec3f();
+    for (var row = PUSH_END; row < WANDER_END; row++) {
+        sum = select(sum, sum + random_vector(particle, tables.forces[row], row), applies(particle, row));
+    }
+    return sum;
+}
+
+// The square of the distance from the origin to the segment from `start` to `start + span`.
+fn closest_squared(start: vec3f, span: vec3f) -> f32 {
+    let share = min(max(-dot3(start, span) * reciprocal(dot3(span, span)), 0.0), 1.0);
+    let closest = start + span * share;
+    return dot3(closest, closest);
+}
+
+fn captured(particle: Particle, end: vec3f) -> bool {
+    var caught = false;
+    for (var row = 0u; row < WELL_END; row++) {
+        let well = tables.forces[row];
+        let squared = closest_squared(particle.position - well.position, end - particle.position);
+        caught = caught | (applies(particle, row) & (squared < well.reach * well.reach));
+    }
+    return caught;
+}
+
+fn controlled(original: Particle, kind: Kind) -> Particle {
+    var particle = original;
+    if FLICK_END > DRIVE_END && (particle.state >> PAUSE_SHIFT) != 0u {
+        particle.state -= 1u << PAUSE_SHIFT;
+    }
+    for (var row = WANDER_END; row < FLICK_END; row++) {
+        let control = tables.forces[row];
+        if control.strength == 0.0 || !applies(particle, row) {
+            continue;
+        }
+        if control.form == PLACE {
+            particle.position = control.position;
+            particle.velocity = vec3f();
+        } else if control.form == DRIVE {
+            particle.velocity = control.vector;
+        } else if (particle.state >> PAUSE_SHIFT) == 0u {
+            let offset = particle.position - control.position;
+            let swept = control.vector * step_.dt;
+            let start = offset - control.axis * dot3(offset, control.axis);
+            let span = swept - control.axis * dot3(swept, control.axis);
+            let reach = control.reach + kind.radius;
+            if closest_squared(start, span) < reach * reach {
+                particle.velocity = control.vector;
+                particle.state = (particle.state & ~(DORMANT | STUCK)) | (control.interval << PAUSE_SHIFT);
+            }
+        }
+    }
+    return particle;
+}

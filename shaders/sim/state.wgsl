@@ -1,0 +1,80 @@
+// The buffers of a simulation, and a particle gathered from its three streams.
+
+struct Tables {
+    kinds: array<Kind, KINDS>,
+    launches: array<Launch, LAUNCHES>,
+    forces: array<Force, FORCE_ROWS>,
+    colliders: array<Collider, COLLIDER_ROWS>,
+    points: array<vec4f, POINTS>,
+    filters: array<u32, FILTERS>,
+    batches: array<Batch>,
+}
+
+// What the census found among 32 particles. The sums start again in each block of words.
+struct Word {
+    dead: u32,
+    survivors_before: u32,
+    parents: u32,
+    children_before: u32,
+}
+
+struct Work {
+    counters: Counters,
+    // The children asked for in all, low half first.
+    children: array<atomic<u32>, 2>,
+    lost: atomic<u32>,
+    // The survivors and the children before each block.
+    blocks: array<vec2u, BLOCKS>,
+    words: array<Word, WORDS>,
+    // A bit for each particle to which something may happen in the next step.
+    marks: array<atomic<u32>, WORDS>,
+    // For each parent, the children of its word up to and including its own.
+    broods: array<u32>,
+}
+
+@group(0) @binding(0) var<uniform> step_: Step;
+@group(0) @binding(1) var<storage> tables: Tables;
+@group(0) @binding(2) var<storage, read_write> work: Work;
+@group(0) @binding(3) var<storage> old_places: array<Place>;
+@group(0) @binding(4) var<storage> old_motions: array<Motion>;
+@group(0) @binding(5) var<storage> old_lives: array<Life>;
+@group(0) @binding(6) var<storage, read_write> places: array<Place>;
+@group(0) @binding(7) var<storage, read_write> motions: array<Motion>;
+@group(0) @binding(8) var<storage, read_write> lives: array<Life>;
+
+fn unknown_zero() -> u32 {
+    return step_.zero;
+}
+
+struct Particle {
+    position: vec3f,
+    id: u32,
+    velocity: vec3f,
+    tag: u32,
+    born: u32,
+    state: u32,
+}
+
+fn gather(place: Place, motion: Motion, life: Life) -> Particle {
+    return Particle(place.position, place.id, motion.velocity, motion.tag, life.born, life.state);
+}
+
+fn old_particle(index: u32) -> Particle {
+    return gather(old_places[index], old_motions[index], old_lives[index]);
+}
+
+fn kind_row(particle: Particle) -> u32 {
+    return select(particle.tag & 0xffffu, 0u, KINDS == 1u);
+}
+
+fn age_of(particle: Particle) -> Fixed {
+    return minus(Fixed(0u, step_.now), birth_of(particle.tag, particle.born));
+}
+
+// Whether force or collider `row` acts on `particle`. Colliders are counted after the forces.
+fn applies(particle: Particle, row: u32) -> bool {
+    if !FILTERED {
+        return true;
+    }
+    return ((tables.filters[kind_row(particle) * FILTER_WORDS + row / 32u] >> (row % 32u)) & 1u) != 0u;
+}

@@ -1,0 +1,100 @@
+// A stable radix sort, eight bits a pass: what both ways of sharing it among threads have in common.
+//
+// The keys are cut into runs. `count` makes a histogram of each run, `place` turns the histograms
+// into the position of each run's first key of each digit, and `scatter` moves the keys there. No
+// workgroup ever waits for another.
+
+override PASS: u32 = 0u;
+
+const DIGITS = 256u;
+
+struct State {
+    // The keys before any are dropped.
+    given: u32,
+    run_length: u32,
+    runs: u32,
+    totals: array<array<atomic<u32>, DIGITS>, PASSES>,
+}
+
+@group(0) @binding(0) var<storage, read_write> key_count: u32;
+@group(0) @binding(1) var<storage, read_write> state: State;
+// A row for each digit, with a column for each run.
+@group(0) @binding(2) var<storage, read_write> table: array<u32>;
+@group(0) @binding(3) var<storage> keys: array<u32>;
+@group(0) @binding(4) var<storage> values: array<u32>;
+@group(0) @binding(5) var<storage, read_write> new_keys: array<u32>;
+@group(0) @binding(6) var<storage, read_write> new_values: array<u32>;
+@group(0) @binding(7) var<storage, read_write> dispatch: Groups;
+
+fn digit_of(key: u32) -> u32 {
+    var ordered = key;
+    if FLOATS {
+        ordered ^= bitcast<u32>(bitcast<i32>(key) >> 31u) | 0x80000000u;
+    }
+    return (ordered >> (8u * PASS)) & 255u;
+}
+
+fn is_kept(key: u32) -> bool {
+    return !(DROPS && PASS == 0u) || key != 0xffffffffu;
+}
+
+fn value_at(index: u32) -> u32 {
+    if INDICES && PASS == 0u {
+        return index;
+    }
+    return values[index];
+}
+
+fn moves_keys() -> bool {
+    return !INDICES || PASS + 1u < PASSES;
+}
+
+// Where `run` starts and ends.
+fn span_of(run: u32) -> vec2u {
+    let total = select(state.given, key_count, DROPS && PASS > 0u);
+    return min(vec2u(run, run + 1u) * state.run_length, vec2u(total));
+}
+
+fn record(run: u32, digit: u32, found: u32) {
+    table[digit * state.runs + run] = found;
+    if found > 0u {
+        atomicAdd(&state.totals[PASS][digit], found);
+    }
+}
+
+@compute @workgroup_size(SCAN_LANES)
+fn begin(@builtin(local_invocation_index) lane: u32) {
+    for (var index = lane; index < PASSES * DIGITS; index += SCAN_LANES) {
+        atomicStore(&state.totals[index / DIGITS][index % DIGITS], 0u);
+    }
+    if lane == 0u {
+        state.given = min(key_count, CAPACITY);
+        state.run_length = clamp(divide_up(state.given, RUNS * TILE) * TILE, TILE, LONGEST_RUN);
+        state.runs = divide_up(state.given, state.run_length);
+        dispatch = groups_for(state.runs, RUNS_A_GROUP);
+    }
+}
+
+// One workgroup for each digit.
+@compute @workgroup_size(SCAN_LANES)
+fn place(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    let digit = group.y * 16u + group.x;
+    let share = share_of(lane, state.runs) + digit * state.runs;
+    var sums = vec2u();
+    for (var cell = share.x; cell < share.y; cell++) {
+        sums.x += table[cell];
+    }
+    for (var lower = lane; lower < digit; lower += SCAN_LANES) {
+        sums.y += atomicLoad(&state.totals[PASS][lower]);
+    }
+    let scanned = scan(lane, sums);
+    var position = scanned.total.y + scanned.before.x;
+    for (var cell = share.x; cell < share.y; cell++) {
+        let found = table[cell];
+        table[cell] = position;
+        position += found;
+    }
+    if DROPS && PASS == 0u && digit == DIGITS - 1u && lane == 0u {
+        key_count = scanned.total.y + scanned.total.x;
+    }
+}

@@ -1,0 +1,229 @@
+//! `profile`: where the time of a frame goes.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use indicatif::{HumanBytes, HumanCount};
+use miette::{Result, bail, miette};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use starshell::Gpu;
+
+use crate::args::{Common, Profile};
+use crate::output::{Draft, countdown, print, progress_bar, spare_inputs};
+use crate::setup::best_time;
+use crate::stage::{Census, Stage};
+use crate::stats::{FrameTimes, Summary, passes};
+
+/// What is read from the JSON of an earlier run.
+#[derive(Default, Deserialize)]
+struct Baseline {
+    frame_ms: Option<Summary>,
+    passes: BTreeMap<String, Option<Summary>>,
+}
+
+pub fn run(arguments: &Profile, common: &Common) -> Result<()> {
+    let plan = common.plan(&arguments.scene)?;
+    let baseline = arguments.baseline.as_deref().map(read_baseline).transpose()?;
+    let inputs = || plan.scene().files().chain(arguments.baseline.as_deref());
+    let trace = arguments
+        .trace
+        .as_deref()
+        .map(|output| spare_inputs(output, inputs()).and_then(|()| Draft::new(output)))
+        .transpose()?;
+    let start =
+        arguments.time.unwrap_or(if arguments.to.is_some() { 0.0 } else { best_time(&plan) });
+    let first = plan.steps_to(start);
+    let last = arguments.to.map_or(first + arguments.frames, |to| plan.steps_to(to));
+    if last <= first {
+        bail!("`--to` must be at least one step after {start} s");
+    }
+
+    let draw = !arguments.no_draw;
+    let mut stage =
+        Stage::new(&plan, common.gpu()?, common.path(), draw.then_some(arguments.picture.size))?;
+    let frame = |stage: &mut Stage, step: u64| {
+        stage.frame(&arguments.picture.shot(&plan, step as f64 / plan.scene().step_rate)?, draw)
+    };
+    // Drivers compile a shader, and the system maps a buffer, when it is first used.
+    (1..=2).try_for_each(|step| frame(&mut stage, step).map(drop))?;
+    stage.runner.seek(first, countdown())?;
+    frame(&mut stage, first)?;
+    let steps = progress_bar(last - first, "frames").wrap_iter(first + 1..=last);
+    let frames: Vec<FrameTimes> =
+        steps.map(|step| frame(&mut stage, step)).collect::<Result<_>>()?;
+
+    if let Some(draft) = trace {
+        draft.write(|file| Ok(serde_json::to_writer(file, &trace_of(&frames))?))?;
+    }
+    let report = Report {
+        census: stage.census()?,
+        gpu: stage.gpu,
+        capacity: plan.capacity(),
+        frames,
+        baseline,
+    };
+    if common.json {
+        print(report.json())
+    } else {
+        print(report.table(arguments.to.is_some()).join("\n"))
+    }
+}
+
+fn read_baseline(path: &Path) -> Result<Baseline> {
+    let text = std::fs::read_to_string(path)
+        .map_err(|error| miette!("cannot read {}: {error}", path.display()))?;
+    let baseline = serde_json::from_str(text.trim_start_matches('\u{feff}'));
+    baseline.map_err(|error| {
+        miette!("{} is not the output of `profile --json`: {error}", path.display())
+    })
+}
+
+/// The frames in the Trace Event format, in microseconds. Each clock has a track of its own.
+fn trace_of(frames: &[FrameTimes]) -> Value {
+    let track = |id: u32, name: &str| json!({"ph": "M", "pid": 1, "tid": id, "name": "thread_name", "args": {"name": name}});
+    let slice = |id: u32, name: &str, start: f64, length: f64| json!({"ph": "X", "pid": 1, "tid": id, "name": name, "ts": start * 1e3, "dur": length * 1e3});
+    let mut events = vec![track(1, "frames"), track(2, "GPU passes")];
+    let mut start = 0.0;
+    for frame in frames {
+        events.push(slice(1, &format!("frame at {:.3} s", frame.time), start, frame.wall));
+        let timed =
+            || frame.passes.iter().filter_map(|pass| Some((&pass.name, pass.span.as_ref()?)));
+        let origin = timed().map(|(_, span)| span.start).fold(f64::INFINITY, f64::min);
+        events.extend(timed().map(|(name, span)| {
+            slice(
+                2,
+                name,
+                start + frame.encode + (span.start - origin) * 1e3,
+                (span.end - span.start) * 1e3,
+            )
+        }));
+        start += frame.wall;
+    }
+    json!({"traceEvents": events})
+}
+
+struct Report {
+    gpu: Option<Gpu>,
+    census: Census,
+    capacity: u32,
+    frames: Vec<FrameTimes>,
+    baseline: Option<Baseline>,
+}
+
+impl Report {
+    fn adapter(&self) -> String {
+        self.gpu
+            .as_ref()
+            .map_or(format!("CPU reference, {} threads", rayon::current_num_threads()), Gpu::name)
+    }
+
+    fn summary(&self, value: impl Fn(&FrameTimes) -> Option<f64>) -> Option<Summary> {
+        Summary::of(&self.frames, value)
+    }
+
+    fn worst(&self) -> Vec<&FrameTimes> {
+        let mut frames: Vec<&FrameTimes> = self.frames.iter().collect();
+        frames.sort_by(|a, b| b.wall.total_cmp(&a.wall));
+        frames.into_iter().take(5).collect()
+    }
+
+    /// The change in the median of the pass `name`, or of the whole frame, in percent.
+    fn change(&self, name: &str, now: Option<Summary>) -> Option<f64> {
+        let baseline = self.baseline.as_ref()?;
+        let before =
+            if name == "frame" { baseline.frame_ms } else { *baseline.passes.get(name)? }?;
+        (before.median > 0.0).then_some((now?.median / before.median - 1.0) * 100.0)
+    }
+
+    fn json(&self) -> Value {
+        let Census { counts, drawn, memory } = &self.census;
+        let (wall, passes) = (self.summary(|frame| Some(frame.wall)), passes(&self.frames));
+        let changes = passes
+            .iter()
+            .chain([&("frame", wall)])
+            .filter_map(|&(name, now)| Some((name, self.change(name, now)?)))
+            .collect::<BTreeMap<&str, f64>>();
+        let kinds = drawn
+            .iter()
+            .flat_map(|drawn| &drawn.kinds)
+            .map(|(name, [live, visible])| (name, json!({"live": live, "visible": visible})));
+        json!({
+            "adapter": self.adapter(),
+            "backend": if self.gpu.is_some() { "gpu" } else { "cpu" },
+            "software": self.gpu.as_ref().is_none_or(Gpu::is_software),
+            "draw_path": drawn.as_ref().map(|drawn| drawn.path.name()),
+            "frames": self.frames.len(),
+            "live": counts.live,
+            "born": counts.born,
+            "dropped": counts.dropped,
+            "capacity": self.capacity,
+            "kinds": kinds.collect::<BTreeMap<&String, Value>>(),
+            "memory_bytes": {"particles": memory[0], "picture": memory[1]},
+            "frame_ms": wall,
+            "encode_ms": self.summary(|frame| Some(frame.encode)),
+            "wait_ms": self.summary(|frame| Some(frame.wait)),
+            "gpu_ms": self.summary(FrameTimes::gpu),
+            "passes": passes.iter().copied().collect::<BTreeMap<&str, Option<Summary>>>(),
+            "worst_frames": self.worst().iter().map(|frame| json!({"time": frame.time, "ms": frame.wall})).collect::<Vec<Value>>(),
+            "change_percent": changes,
+        })
+    }
+
+    fn table(&self, with_worst: bool) -> Vec<String> {
+        let Census { counts, drawn, memory } = &self.census;
+        let software = if self.gpu.as_ref().is_some_and(Gpu::is_software) {
+            " (a software driver, not a GPU)"
+        } else {
+            ""
+        };
+        let path = drawn
+            .as_ref()
+            .map(|drawn| format!("; {} drawing", drawn.path.name()))
+            .unwrap_or_default();
+        let [live, capacity, born, dropped] =
+            [counts.live, self.capacity.into(), counts.born, counts.dropped].map(HumanCount);
+        let mut lines = vec![
+            format!("{}{software}", self.adapter()),
+            format!("{live} live of {capacity}, {born} born, {dropped} dropped{path}"),
+            format!(
+                "{} for particles, {} for the picture\n",
+                HumanBytes(memory[0]),
+                HumanBytes(memory[1])
+            ),
+            format!("{:14}{:>9}{:>9}{:>9}", "ms", "median", "p99", "worst"),
+        ];
+        let mut rows = vec![("frame", self.summary(|frame| Some(frame.wall)))];
+        if self.gpu.is_some() {
+            rows.extend([
+                ("CPU encoding", self.summary(|frame| Some(frame.encode))),
+                ("CPU waiting", self.summary(|frame| Some(frame.wait))),
+            ]);
+            rows.extend(
+                [("GPU", self.summary(FrameTimes::gpu))].into_iter().chain(passes(&self.frames)),
+            );
+        }
+        for (index, (name, summary)) in rows.into_iter().enumerate() {
+            let times = summary.map_or("  unavailable".into(), |Summary { median, p99, worst }| {
+                format!("{median:9.3}{p99:9.3}{worst:9.3}")
+            });
+            let change = self
+                .change(name, summary)
+                .map(|percent| format!("{percent:+8.1}%"))
+                .unwrap_or_default();
+            lines.push(format!(
+                "{:14}{times}{change}",
+                format!("{}{name}", if index > 3 { "  " } else { "" })
+            ));
+        }
+        if with_worst {
+            lines.push("\nworst frames".into());
+            lines.extend(
+                self.worst()
+                    .iter()
+                    .map(|frame| format!("{:9.3} ms at {:.3} s", frame.wall, frame.time)),
+            );
+        }
+        lines
+    }
+}

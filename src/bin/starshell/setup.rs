@@ -1,0 +1,63 @@
+//! From the common options to a plan, a backend and a shot.
+
+use std::path::Path;
+
+use miette::{Result, bail};
+use starshell::{DrawPath, Error, Gpu, Plan, Scene, Shot};
+
+use crate::args::{self, Backend, Common, Picture};
+use crate::output::say;
+
+impl Common {
+    /// `scene` with the seed and the density that were asked for.
+    pub fn adjust(&self, mut scene: Scene) -> Scene {
+        scene.seed = self.seed.unwrap_or(scene.seed);
+        scene.density *= self.density.unwrap_or(1.0);
+        scene
+    }
+
+    pub fn plan(&self, source: &Path) -> Result<Plan> {
+        Ok(Plan::new(self.adjust(Scene::load(source)?))?)
+    }
+
+    /// The GPU to use, or `None` for the CPU.
+    pub fn gpu(&self) -> Result<Option<Gpu>> {
+        if self.backend == Some(Backend::Cpu) {
+            return Ok(None);
+        }
+        match Gpu::open(self.adapter.as_deref()) {
+            Err(Error::NoAdapter) if self.backend.is_none() && self.adapter.is_none() => {
+                say("There is no graphics adapter, so this runs on the CPU.");
+                Ok(None)
+            }
+            opened => Ok(Some(opened?)),
+        }
+    }
+
+    pub fn path(&self) -> Option<DrawPath> {
+        self.draw.map(|path| {
+            if path == args::Path::Compute { DrawPath::Compute } else { DrawPath::Instanced }
+        })
+    }
+}
+
+impl Picture {
+    pub fn shot(&self, plan: &Plan, time: f64) -> Result<Shot> {
+        let mut viewpoint = plan.viewpoint(time, self.size.x as f32 / self.size.y as f32);
+        viewpoint.position = self.eye.unwrap_or(viewpoint.position);
+        viewpoint.target = self.target.unwrap_or(viewpoint.target);
+        if viewpoint.distance() == 0.0 && self.eye.or(self.target).is_some() {
+            bail!("the camera is on its target, so it looks nowhere");
+        }
+        let mut shot = plan.shot(time, self.size);
+        shot.view = viewpoint.view(plan.world_from_model(), self.size);
+        Ok(shot)
+    }
+}
+
+/// A moment at which there is much to see.
+pub fn best_time(plan: &Plan) -> f64 {
+    let bursts = plan.scene().cues().iter().map(|cue| cue.burst_time + 1.0).reduce(f64::min);
+    let peak = plan.peak().map_or(0.0, |peak| peak.time).max(bursts.unwrap_or(2.0));
+    peak.min(plan.duration().map_or(f64::INFINITY, |duration| 0.9 * duration))
+}

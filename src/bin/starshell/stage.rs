@@ -1,0 +1,102 @@
+//! Timed frames off screen, for `profile` and `render --overlay`.
+
+use std::time::Instant;
+
+use miette::Result;
+use starshell::glam::UVec2;
+use starshell::wgpu::{TextureFormat, TextureView};
+use starshell::{
+    Counts, CpuSimulation, DrawPath, Drawn, Gpu, Options, Plan, Renderer, Runner, Shot, Timers,
+};
+
+use crate::stats::{FrameTimes, milliseconds};
+
+pub const FORMAT: TextureFormat = TextureFormat::Rgba8Unorm;
+
+pub struct Stage {
+    pub runner: Runner,
+    pub gpu: Option<Gpu>,
+    pub drawing: Option<(Renderer, TextureView)>,
+}
+
+/// What the overlay and `profile` say of a moment, besides times.
+#[derive(Clone, Debug, Default)]
+pub struct Census {
+    pub counts: Counts,
+    pub drawn: Option<Drawn>,
+    /// Bytes for the particles, and for the picture.
+    pub memory: [u64; 2],
+}
+
+impl Stage {
+    /// With no `size`, frames only step.
+    pub fn new(
+        plan: &Plan,
+        mut gpu: Option<Gpu>,
+        path: Option<DrawPath>,
+        size: Option<UVec2>,
+    ) -> Result<Self> {
+        let mut options = Options::from(FORMAT);
+        options.path = path;
+        gpu.iter_mut().for_each(|gpu| gpu.timers = Timers::new(gpu));
+        let runner = Runner::new(plan, gpu.as_ref())?;
+        let drawing = gpu.as_ref().zip(size).map(|(gpu, size)| {
+            Renderer::new(gpu, plan, options)
+                .map(|renderer| (renderer, gpu.texture("frame", size, FORMAT)))
+        });
+        Ok(Self { runner, drawing: drawing.transpose()?, gpu })
+    }
+
+    /// Steps to the time of `shot`, draws it if `draw` is set, and waits.
+    pub fn frame(&mut self, shot: &Shot, draw: bool) -> Result<FrameTimes> {
+        let (start, plan) = (Instant::now(), self.runner.plan().clone());
+        let steps = self.runner.step() + 1..=plan.step_showing(shot.time);
+        let Some((gpu, simulation)) = self.gpu.as_ref().zip(self.runner.simulation()) else {
+            self.runner.run_to(*steps.end(), drop)?;
+            if draw {
+                self.runner.picture(shot)?;
+            }
+            return Ok(FrameTimes {
+                time: shot.time,
+                wall: milliseconds(start),
+                ..FrameTimes::default()
+            });
+        };
+        gpu.timers.begin_frame();
+        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        steps.for_each(|step| simulation.step(&mut encoder, &plan.demo_input(step)));
+        if let Some((renderer, target)) = self.drawing.as_mut().filter(|_| draw) {
+            renderer.prepare(&mut encoder, simulation, shot)?;
+            gpu.timers.render(&mut encoder, "finish", target, false, |pass| renderer.draw(pass));
+        }
+        gpu.timers.resolve(&mut encoder);
+        let commands = encoder.finish();
+        let encode = milliseconds(start);
+        gpu.queue.submit([commands]);
+        gpu.timers.end_frame();
+        gpu.wait()?;
+        let (wall, passes) = (milliseconds(start), gpu.timers.poll().unwrap_or_default());
+        Ok(FrameTimes { time: shot.time, wall, encode, wait: wall - encode, present: 0.0, passes })
+    }
+
+    pub fn census(&mut self) -> Result<Census> {
+        let (counts, capacity) = (self.runner.counts()?, u64::from(self.runner.plan().capacity()));
+        let Some((gpu, simulation)) = self.gpu.as_ref().zip(self.runner.simulation()) else {
+            return Ok(Census {
+                counts,
+                drawn: None,
+                memory: [capacity * CpuSimulation::BYTES_A_PARTICLE, 0],
+            });
+        };
+        let renderer = self.drawing.as_ref().map(|(renderer, _)| renderer);
+        let drawn = renderer.map(|renderer| {
+            gpu.submit(|encoder| renderer.read_drawn(encoder, simulation)).wait(gpu)
+        });
+        let [sprites, picture] = renderer.map_or([0, 0], Renderer::memory_bytes);
+        Ok(Census {
+            counts,
+            drawn: drawn.transpose()?,
+            memory: [simulation.memory_bytes() + sprites, picture],
+        })
+    }
+}

@@ -1,0 +1,199 @@
+//! The CPU against the GPU, step by step.
+
+mod difference;
+mod pictures;
+
+pub use difference::Difference;
+use glam::UVec2;
+use image::RgbaImage;
+pub use pictures::PictureDifference;
+use rayon::prelude::*;
+
+use crate::cpu::{CpuSimulation, to_srgb};
+use crate::gpu::{Gpu, Readback};
+use crate::plan::{Input, Plan, Shot};
+use crate::render::{Options, Renderer, Target};
+use crate::sim::Simulation;
+use crate::{Error, Result};
+
+/// What a comparison covers, besides every bit of every particle after every step.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Checks {
+    /// Compares the last step's picture too, at this size.
+    pub picture: Option<UVec2>,
+    /// For drivers that are not exact: copies the CPU's state to the GPU before each step, and lets
+    /// a position or a velocity differ by this share of its length after it.
+    pub step_tolerance: Option<f32>,
+}
+
+/// What a comparison found.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Comparison {
+    /// The steps that were taken.
+    pub steps: u64,
+    /// The most particles that were live.
+    pub particles: u64,
+    /// The first thing that the backends disagree on.
+    pub difference: Option<Difference>,
+    /// How far apart the pictures are, if they were compared.
+    pub picture: Option<PictureDifference>,
+    /// [`CpuSimulation::state_hash`] after the last step.
+    pub state_hash: u64,
+}
+
+/// Runs `plan` for `seconds` on the CPU and on the best adapter, for use in a `#[test]`.
+///
+/// # Panics
+/// On the first difference, with its step, particle, field and values; if no particle was born;
+/// and if there is no adapter, naming the package to install.
+#[track_caller]
+pub fn assert_parity(plan: &Plan, seconds: f64) -> Comparison {
+    let compared = Gpu::open(None).and_then(|gpu| {
+        Pair::new(&gpu, plan)?.run(plan.steps_to(seconds), Checks::default(), drop)
+    });
+    match compared {
+        Ok(Comparison { difference: Some(difference), .. }) => {
+            panic!("the CPU and the GPU differ at {difference}")
+        }
+        Ok(comparison) => comparison,
+        Err(error) => panic!("{error}"),
+    }
+}
+
+/// One plan on both backends.
+#[derive(Debug)]
+pub struct Pair {
+    gpu: Gpu,
+    /// The reference.
+    pub on_cpu: CpuSimulation,
+    /// What is held against it.
+    pub on_gpu: Simulation,
+}
+
+impl Pair {
+    /// Both at time zero.
+    pub fn new(gpu: &Gpu, plan: &Plan) -> Result<Self> {
+        Ok(Self {
+            gpu: gpu.clone(),
+            on_gpu: Simulation::new(gpu, plan)?,
+            on_cpu: CpuSimulation::new(plan)?,
+        })
+    }
+
+    /// Takes one step on both.
+    pub fn step(&mut self, input: &Input) {
+        self.gpu.submit(|encoder| self.on_gpu.step(encoder, input));
+        self.on_cpu.step(input);
+    }
+
+    /// Compares every step up to `last`, and then the drawing order. It stops at the first
+    /// difference. `progress` is given the steps that are left.
+    pub fn run(
+        &mut self,
+        last: u64,
+        checks: Checks,
+        mut progress: impl FnMut(u64),
+    ) -> Result<Comparison> {
+        let plan = self.on_cpu.plan().clone();
+        let (mut particles, mut difference) = (0, None);
+        for step in self.on_cpu.moment().step..=last {
+            progress(last - step);
+            if step > self.on_cpu.moment().step {
+                if checks.step_tolerance.is_some() {
+                    self.gpu.submit(|encoder| self.on_gpu.copy_from(encoder, &self.on_cpu));
+                }
+                self.step(&plan.demo_input(step));
+            }
+            particles = particles.max(self.on_cpu.counts().live);
+            difference =
+                difference_between(&self.gpu, &self.on_cpu, &self.on_gpu, checks.step_tolerance)?;
+            if difference.is_some() {
+                break;
+            }
+        }
+        let (steps, mut picture) = (self.on_cpu.moment().step, None);
+        if difference.is_none() {
+            if particles == 0 {
+                return Err(Error::Argument(
+                    "no particle was alive in that time, so nothing was compared".into(),
+                ));
+            }
+            if checks.step_tolerance.is_some() {
+                self.gpu.submit(|encoder| self.on_gpu.copy_from(encoder, &self.on_cpu));
+            }
+            let shot = plan.shot(
+                steps as f64 / plan.scene().step_rate,
+                checks.picture.unwrap_or(UVec2::new(640, 360)),
+            );
+            (difference, picture) = self.compare_drawing(&shot, checks)?;
+        }
+        Ok(Comparison {
+            steps,
+            particles,
+            difference,
+            picture,
+            state_hash: self.on_cpu.state_hash(),
+        })
+    }
+
+    fn compare_drawing(
+        &self,
+        shot: &Shot,
+        checks: Checks,
+    ) -> Result<(Option<Difference>, Option<PictureDifference>)> {
+        let (gpu, plan, step, size) =
+            (&self.gpu, self.on_cpu.plan(), self.on_cpu.moment().step, shot.view.size);
+        if checks.picture.is_none() && !plan.needs_order() {
+            return Ok((None, None));
+        }
+        let target = Target { straight_alpha: true, ..wgpu::TextureFormat::Rgba8UnormSrgb.into() };
+        let path = checks.picture.is_none().then_some(crate::DrawPath::Instanced);
+        let mut renderer = Renderer::new(gpu, plan, Options { path, ..target.into() })?;
+        let order = gpu.submit(|encoder| {
+            match checks.picture {
+                Some(_) => renderer.prepare(encoder, &self.on_gpu, shot)?,
+                None => renderer.project(encoder, &self.on_gpu, shot),
+            }
+            Ok::<_, Error>(renderer.read_order(encoder))
+        })?;
+        let order = order
+            .map(|order| order.wait(gpu))
+            .transpose()?
+            .filter(|_| checks.step_tolerance.is_none());
+        let disorder = order
+            .and_then(|order| difference::between_orders(step, &self.on_cpu.order(shot), &order));
+        if checks.picture.is_none() {
+            return Ok((disorder, None));
+        }
+        let view = gpu.texture("picture", size, target.format);
+        let theirs = gpu.submit(|encoder| {
+            gpu.timers.render(encoder, "finish", &view, false, |pass| renderer.draw(pass));
+            Readback::of_texture(gpu, encoder, view.texture())
+        });
+        let ours: Vec<[u8; 4]> = self.on_cpu.draw(shot)?.into_par_iter().map(to_srgb).collect();
+        let image = |bytes: Vec<u8>| RgbaImage::from_raw(size.x, size.y, bytes).unwrap_or_default();
+        let picture =
+            PictureDifference::new(&image(ours.into_flattened()), &image(theirs.wait(gpu)?));
+        let unlike = (!picture.agrees())
+            .then(|| Difference::new(step, "picture", 0, picture.worst, picture.pixels));
+        Ok((disorder.or(unlike), Some(picture)))
+    }
+}
+
+/// Blocks, and holds every slot and count of `on_gpu` against `on_cpu`, which is at the same step.
+pub fn difference_between(
+    gpu: &Gpu,
+    on_cpu: &CpuSimulation,
+    on_gpu: &Simulation,
+    tolerance: Option<f32>,
+) -> Result<Option<Difference>> {
+    let (slots, step) = (on_cpu.slots(), on_cpu.moment().step);
+    let readback = gpu.submit(|encoder| on_gpu.read(encoder, slots.len() as u64, |_| ()));
+    readback.wait_and(gpu, |parts| {
+        let snapshot = crate::sim::Snapshot::new(parts);
+        let counts = difference::between_counts(step, on_cpu.counts(), snapshot.counts);
+        difference::between_particles(on_cpu.plan(), step, slots, snapshot.slots(), tolerance)
+            .or(counts)
+    })
+}

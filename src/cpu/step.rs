@@ -1,0 +1,291 @@
+//! A whole simulation on the CPU: the twin of `census.wgsl` and `advance.wgsl`, with plain loops
+//! where they have marks and prefix sums.
+
+use rayon::prelude::*;
+
+use super::clock::whole;
+use super::fate::{lifespan, litter, tally};
+use super::state::{Counts, Particle, World};
+use super::travel::{Ending, landed};
+use crate::Result;
+use crate::plan::random::descend;
+use crate::plan::tables::*;
+use crate::plan::{Director, Input, Moment, Plan};
+
+/// Particles that one task takes.
+const CHUNK: usize = 4096;
+
+/// The reference simulation. It gives the same bits as [`Simulation`](crate::Simulation).
+#[derive(Debug)]
+pub struct CpuSimulation {
+    director: Director,
+    /// With those that are lost and not yet removed, as the GPU has them.
+    slots: Vec<Particle>,
+    spare: Vec<Particle>,
+    born: u64,
+    asked: u64,
+    /// The lost that have been removed.
+    swept: u64,
+}
+
+/// What the census finds in one chunk.
+#[derive(Default)]
+struct Census {
+    /// Indices in the chunk, rising.
+    dead: Vec<usize>,
+    litters: Vec<Litter>,
+    lost: u64,
+}
+
+/// Births that have one source.
+#[derive(Clone, Copy)]
+struct Litter {
+    source: Source,
+    count: u32,
+}
+
+#[derive(Clone, Copy)]
+enum Source {
+    Batch(u32),
+    Parent { slot: u32, rule: u32 },
+}
+
+impl CpuSimulation {
+    /// The most memory that a particle takes: two copies of its state.
+    pub const BYTES_A_PARTICLE: u64 = 2 * size_of::<Particle>() as u64;
+
+    /// A simulation at time zero.
+    pub fn new(plan: &Plan) -> Result<Self> {
+        Self::seeking(plan, 0)
+    }
+
+    /// A simulation at the latest step from which step `target` comes out exactly as it would
+    /// from time zero. Cues that are over by then are left out.
+    pub fn seeking(plan: &Plan, target: u64) -> Result<Self> {
+        plan.fit(u64::MAX, "on the CPU")?;
+        let director = Director::new(plan, target);
+        let mut simulation =
+            Self { director, slots: Vec::new(), spare: Vec::new(), born: 0, asked: 0, swept: 0 };
+        simulation.step(&Input::default());
+        Ok(simulation)
+    }
+
+    /// Takes one step.
+    pub fn step(&mut self, input: &Input) {
+        self.director.advance(input);
+        let Director { tables, step, batches, plan, .. } = &self.director;
+        let world = World { tables, step };
+        let ends = batches.iter().skip(1).map(|batch| batch.first).chain([step.emitted]);
+        let emitted = (0..).zip(batches).zip(ends);
+        let mut litters: Vec<Litter> = emitted
+            .map(|((index, batch), end)| Litter {
+                source: Source::Batch(index),
+                count: end - batch.first,
+            })
+            .collect();
+        self.asked = self.asked.wrapping_add(join(step.asked));
+
+        if step.compacts == 0 {
+            self.slots
+                .par_iter_mut()
+                .with_min_len(CHUNK)
+                .for_each(|particle| *particle = world.advanced(particle));
+        } else {
+            std::mem::swap(&mut self.slots, &mut self.spare);
+            let chunks = self.spare.par_chunks(CHUNK);
+            let found: Vec<Census> =
+                chunks.enumerate().map(|(chunk, old)| world.census(chunk * CHUNK, old)).collect();
+            world.compact(&self.spare, &found, &mut self.slots);
+            for census in found {
+                self.swept += census.lost;
+                self.asked +=
+                    census.litters.iter().map(|litter| u64::from(litter.count)).sum::<u64>();
+                litters.extend(census.litters);
+            }
+        }
+
+        // Births are granted in order until there is no more room.
+        let survivors = self.slots.len();
+        let mut room = plan.capacity() - survivors as u32;
+        for litter in &mut litters {
+            litter.count = litter.count.min(room);
+            room -= litter.count;
+        }
+        self.slots.resize((plan.capacity() - room) as usize, Particle::default());
+        self.born += (self.slots.len() - survivors) as u64;
+        let cradles = split_into(
+            &mut self.slots[survivors..],
+            litters.iter().map(|litter| litter.count as usize),
+        );
+        let old = &self.spare;
+        cradles
+            .into_par_iter()
+            .zip(litters)
+            .for_each(|(cradle, litter)| world.bear(litter.source, batches, old, cradle));
+    }
+
+    /// Launches one of [`Scene::effects`](crate::Scene::effects) from `position` in the next step.
+    pub fn fire(&mut self, effect: &str, position: glam::Vec3) -> Result<()> {
+        self.director.fire(effect, position)
+    }
+
+    /// The plan that it runs.
+    pub fn plan(&self) -> &Plan {
+        &self.director.plan
+    }
+
+    /// Where its clock stands.
+    pub fn moment(&self) -> Moment {
+        self.director.moment()
+    }
+
+    /// The live particles, in order.
+    pub fn particles(&self) -> impl Iterator<Item = &Particle> {
+        self.slots.iter().filter(|particle| !particle.is_lost())
+    }
+
+    /// A hash of every bit of the live particles, in order, for pinning a scene in a test.
+    pub fn state_hash(&self) -> u64 {
+        let words =
+            self.particles().flat_map(|particle| bytemuck::cast::<Particle, [u32; 10]>(*particle));
+        // FNV-1a, a word at a time.
+        words.fold(0xcbf2_9ce4_8422_2325, |hash: u64, word| {
+            (hash ^ u64::from(word)).wrapping_mul(0x100_0000_01b3)
+        })
+    }
+
+    pub(crate) fn director(&self) -> &Director {
+        &self.director
+    }
+
+    pub(crate) fn slots(&self) -> &[Particle] {
+        &self.slots
+    }
+
+    /// What has become of the particles that it has simulated.
+    pub fn counts(&self) -> Counts {
+        let live = self.particles().count() as u64;
+        let lost = self.swept + self.slots.len() as u64 - live;
+        Counts { live, born: self.born, dropped: self.asked.wrapping_sub(self.born), lost }
+    }
+}
+
+/// `all` cut into consecutive slices of these `lengths`.
+fn split_into<T>(mut all: &mut [T], lengths: impl Iterator<Item = usize>) -> Vec<&mut [T]> {
+    lengths.map_while(|length| all.split_off_mut(..length)).collect()
+}
+
+impl World<'_> {
+    fn census(self, first_slot: usize, old: &[Particle]) -> Census {
+        let mut census = Census::default();
+        for (index, particle) in old.iter().enumerate() {
+            let kind = self.kind_of(particle);
+            let fate = self.fate_of(particle, kind);
+            if fate.dies {
+                census.dead.push(index);
+                census.lost += u64::from(particle.is_lost());
+            }
+            for rule in kind.first_rule..kind.end_rule {
+                let count = litter(&self.tables.launches[rule as usize], particle, kind, &fate);
+                if count > 0 {
+                    census.litters.push(Litter {
+                        source: Source::Parent { slot: (first_slot + index) as u32, rule },
+                        count,
+                    });
+                }
+            }
+        }
+        census
+    }
+
+    /// Fills `slots` with the survivors of `old`, a step on and in the same order.
+    fn compact(self, old: &[Particle], found: &[Census], slots: &mut Vec<Particle>) {
+        let survivors =
+            old.chunks(CHUNK).zip(found).map(|(chunk, census)| chunk.len() - census.dead.len());
+        slots.resize(survivors.clone().sum(), Particle::default());
+        let tasks =
+            split_into(slots, survivors).into_par_iter().zip(old.par_chunks(CHUNK)).zip(found);
+        tasks.for_each(|((slots, old), census)| {
+            let mut dead = census.dead.iter().peekable();
+            let alive =
+                old.iter().enumerate().filter(|(index, _)| dead.next_if_eq(&index).is_none());
+            slots
+                .iter_mut()
+                .zip(alive)
+                .for_each(|(slot, (_, particle))| *slot = self.advanced(particle));
+        });
+    }
+
+    #[inline]
+    fn advanced(self, original: &Particle) -> Particle {
+        let kind = self.kind_of(original);
+        let particle = Particle { state: original.state & !FRESH, ..*original };
+        let flight = self.travel(&particle, kind, 1.0, false);
+        if self.step.volume.mode == RECYCLE && flight.ending == Ending::Outside {
+            return self.reborn(&particle, kind);
+        }
+        landed(&particle, &flight)
+    }
+
+    fn bear(self, source: Source, batches: &[Batch], old: &[Particle], cradle: &mut [Particle]) {
+        let slots = cradle.par_iter_mut().with_min_len(CHUNK).enumerate();
+        match source {
+            Source::Batch(batch) => {
+                let batch = &batches[batch as usize];
+                let launch = &self.tables.launches[batch.launch as usize];
+                slots.for_each(|(index, slot)| {
+                    *slot = self.newborn(launch, &self.emitted(batch, index as u32))
+                });
+            }
+            Source::Parent { slot, rule } => {
+                let (parent, rule) = (&old[slot as usize], &self.tables.launches[rule as usize]);
+                let kind = self.kind_of(parent);
+                let fate = self.fate_of(parent, kind);
+                slots.for_each(|(index, slot)| {
+                    *slot =
+                        self.newborn(rule, &self.spawned(rule, parent, kind, &fate, index as u32))
+                });
+            }
+        }
+    }
+}
+
+/// The births of the cues that a seek to step `target` leaves out, counted from lifetimes alone.
+pub(crate) fn births_skipped(plan: &Plan, target: u64) -> u64 {
+    /// Children `numbers` of `family`, with all their descendants.
+    fn count(tables: &Tables, launch: &Launch, family: u32, numbers: std::ops::Range<u64>) -> u64 {
+        let kind = &tables.kinds[launch.kind as usize];
+        let descendants = |rule: &Launch, id: u32| {
+            let children = match rule.trigger {
+                ON_LIFE => whole(tally(rule, kind, id, lifespan(kind, id))),
+                ON_DEATH => rule.count,
+                _ => 0,
+            };
+            count(tables, rule, descend(id, rule.seed), 0..children.into())
+        };
+        let of_rule = |rule: &Launch| {
+            numbers
+                .clone()
+                .map(|number| descendants(rule, descend(family, number as u32)))
+                .sum::<u64>()
+        };
+        numbers.end - numbers.start + tables.rules(kind).iter().map(of_rule).sum::<u64>()
+    }
+    let compiled = plan.compiled();
+    let skipped = Director::new(plan, target).skipped;
+    let of_source = |&index: &usize| {
+        let source = &compiled.sources[index];
+        let launch = &compiled.tables.launches[source.launch as usize];
+        let runs = source.runs(-1.0, target as f64);
+        runs.map(|run| {
+            count(
+                &compiled.tables,
+                launch,
+                run.family,
+                run.number.into()..u64::from(run.number) + run.count,
+            )
+        })
+        .sum::<u64>()
+    };
+    skipped.par_iter().map(of_source).sum()
+}

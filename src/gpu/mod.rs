@@ -1,0 +1,178 @@
+//! What all work on the GPU needs: a device, shader assembly, readback and timers.
+
+mod open;
+mod pin;
+mod readback;
+mod shader;
+mod timers;
+
+use std::sync::{Arc, OnceLock};
+
+use wgpu::util::DeviceExt;
+
+pub use open::{adapters, instance, particles_that_fit};
+pub use readback::Readback;
+pub(crate) use shader::{Call, Kernel, Shader, Source, files};
+pub use timers::{PassTime, Timers};
+
+use crate::{Error, Result};
+
+/// Bytes of one indirect dispatch.
+pub(crate) const GROUPS_BYTES: u64 = 12;
+
+/// How work is shared among threads. Both ways give the same result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Threads {
+    /// Many threads, each with little to do, that cooperate: for a GPU.
+    Wide,
+    /// Few threads that each work through a long run alone: for a software driver.
+    Long,
+}
+
+/// A device and its queue. Cloning it is cheap.
+#[derive(Clone, Debug)]
+pub struct Gpu {
+    /// The device.
+    pub device: wgpu::Device,
+    /// Its queue.
+    pub queue: wgpu::Queue,
+    /// The way that suits the device, unless it is changed before anything is made.
+    pub threads: Threads,
+    /// What times the passes. By default nothing does.
+    pub timers: Timers,
+    /// The first error of a device that was opened here.
+    failure: Arc<OnceLock<String>>,
+}
+
+impl Gpu {
+    /// The optional features that are put to use if a device has them.
+    pub const FEATURES: wgpu::Features = wgpu::Features::SUBGROUP
+        .union(wgpu::Features::TIMESTAMP_QUERY)
+        .union(wgpu::Features::FLOAT32_BLENDABLE)
+        .union(wgpu::Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES);
+
+    /// Works on the host's device, which needs no more than WebGPU's default limits.
+    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
+        let software = device.adapter_info().device_type == wgpu::DeviceType::Cpu;
+        Self {
+            device: device.clone(),
+            queue: queue.clone(),
+            threads: if software { Threads::Long } else { Threads::Wide },
+            timers: Timers::default(),
+            failure: Arc::default(),
+        }
+    }
+
+    /// The adapter's name, with its backend and driver.
+    pub fn name(&self) -> String {
+        open::describe(&self.device.adapter_info())
+    }
+
+    /// Whether the driver runs on the CPU.
+    pub fn is_software(&self) -> bool {
+        self.device.adapter_info().device_type == wgpu::DeviceType::Cpu
+    }
+
+    /// Records work with `record` and submits it.
+    pub fn submit<T>(&self, record: impl FnOnce(&mut wgpu::CommandEncoder) -> T) -> T {
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        let result = record(&mut encoder);
+        self.queue.submit([encoder.finish()]);
+        result
+    }
+
+    /// Blocks until all that was submitted is done.
+    pub fn wait(&self) -> Result<()> {
+        self.health()?;
+        let polled = self.device.poll(wgpu::PollType::wait_indefinitely());
+        self.health()?;
+        polled.map(drop).map_err(|error| Error::Device(error.to_string()))
+    }
+
+    /// An error if a device from [`Gpu::open`] has been lost or has run out of memory.
+    pub fn health(&self) -> Result<()> {
+        self.failure.get().map_or(Ok(()), |cause| Err(Error::Device(cause.clone())))
+    }
+
+    /// `wide` or `long`, whichever is for its threads.
+    pub(crate) fn choose<T>(&self, wide: T, long: T) -> T {
+        if self.threads == Threads::Wide { wide } else { long }
+    }
+
+    /// Groups in each row of a folded dispatch. A last row that is part empty wastes little.
+    pub(crate) fn fold(&self) -> u32 {
+        self.device.limits().max_compute_workgroups_per_dimension.min(4096)
+    }
+
+    /// The bytes of the largest buffer that a shader can be given.
+    pub(crate) fn most_bytes(&self) -> u64 {
+        open::most_bytes(&self.device.limits())
+    }
+
+    /// A buffer of zeros that shaders and copies can use, besides any `other` way.
+    pub(crate) fn buffer(&self, label: &str, size: u64, other: wgpu::BufferUsages) -> wgpu::Buffer {
+        use wgpu::BufferUsages as Use;
+        self.device.create_buffer(&wgpu::BufferDescriptor {
+            label: Some(label),
+            size: size.max(16).next_multiple_of(4),
+            usage: Use::STORAGE | Use::COPY_SRC | Use::COPY_DST | other,
+            mapped_at_creation: false,
+        })
+    }
+
+    pub(crate) fn storage(&self, label: &str, size: u64) -> wgpu::Buffer {
+        self.buffer(label, size, wgpu::BufferUsages::empty())
+    }
+
+    pub(crate) fn uniform<T>(&self, label: &str) -> wgpu::Buffer {
+        self.buffer(label, size_of::<T>() as u64, wgpu::BufferUsages::UNIFORM)
+    }
+
+    pub(crate) fn dispatches(&self, label: &str, count: u64) -> wgpu::Buffer {
+        self.buffer(label, count * GROUPS_BYTES, wgpu::BufferUsages::INDIRECT)
+    }
+
+    /// A texture that can be drawn into, sampled and copied.
+    pub fn texture(
+        &self,
+        label: &str,
+        size: glam::UVec2,
+        format: wgpu::TextureFormat,
+    ) -> wgpu::TextureView {
+        use wgpu::TextureUsages as Use;
+        let texture = self.device.create_texture(&wgpu::TextureDescriptor {
+            label: Some(label),
+            size: wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 },
+            mip_level_count: 1,
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D2,
+            format,
+            usage: Use::RENDER_ATTACHMENT | Use::TEXTURE_BINDING | Use::COPY_SRC | Use::COPY_DST,
+            view_formats: &[],
+        });
+        texture.create_view(&Default::default())
+    }
+
+    /// Records writes of bytes to offsets in buffers. Unlike `write_buffer`, which lands before
+    /// the whole submit, they keep their place among the passes.
+    pub(crate) fn upload(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        writes: &[(&wgpu::Buffer, u64, &[u8])],
+    ) {
+        if self.health().is_err() {
+            return;
+        }
+        let contents: Vec<&[u8]> = writes.iter().map(|&(_, _, bytes)| bytes).collect();
+        let staging = self.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+            label: Some("upload"),
+            contents: &contents.concat(),
+            usage: wgpu::BufferUsages::MAP_WRITE | wgpu::BufferUsages::COPY_SRC,
+        });
+        let mut from = 0;
+        for &(buffer, offset, bytes) in writes.iter().filter(|(_, _, bytes)| !bytes.is_empty()) {
+            encoder.copy_buffer_to_buffer(&staging, from, buffer, offset, bytes.len() as u64);
+            from += bytes.len() as u64;
+        }
+    }
+}

@@ -1,0 +1,117 @@
+//! Makes float arithmetic in WGSL give the bits that it gives in Rust.
+//!
+//! Drivers fuse and reorder float operations. They cannot if each result passes through an integer
+//! XOR with a zero that they do not know to be zero. This pass puts that wrapper round every float
+//! `+`, `-` and `*`, and refuses the operations whose result WGSL leaves open.
+
+use std::ops::Range;
+
+use naga::valid::ModuleInfo;
+use naga::{BinaryOperator, Expression, MathFunction, Module, ScalarKind, TypeInner};
+
+/// The wrappers, by the number of components. A pinned shader defines `unknown_zero`.
+const WRAPPERS: &str = "
+fn pinned1(x: f32) -> f32 { return bitcast<f32>(bitcast<u32>(x) ^ unknown_zero()); }
+fn pinned2(x: vec2f) -> vec2f { return bitcast<vec2f>(bitcast<vec2u>(x) ^ vec2u(unknown_zero())); }
+fn pinned3(x: vec3f) -> vec3f { return bitcast<vec3f>(bitcast<vec3u>(x) ^ vec3u(unknown_zero())); }
+fn pinned4(x: vec4f) -> vec4f { return bitcast<vec4f>(bitcast<vec4u>(x) ^ vec4u(unknown_zero())); }
+";
+
+/// `text`, which `module` was parsed from, with its arithmetic pinned; or what cannot be.
+pub(super) fn pin(
+    text: &str,
+    module: &Module,
+    info: &ModuleInfo,
+) -> Result<String, (Range<usize>, &'static str)> {
+    let functions = module.functions.iter().map(|(handle, function)| (function, &info[handle]));
+    let entries = module.entry_points.iter().enumerate();
+    let entries = entries.map(|(index, entry)| (&entry.function, info.get_entry_point(index)));
+    // Sorted, these put a closing bracket first, and an outer wrapper before an inner one.
+    let mut insertions: Vec<(usize, usize, String)> = Vec::new();
+    for (function, types) in functions.chain(entries) {
+        let type_of = |handle: naga::Handle<Expression>| types[handle].ty.inner_with(&module.types);
+        for (handle, expression) in function.expressions.iter() {
+            let components = match *type_of(handle) {
+                TypeInner::Scalar(scalar) if scalar.kind == ScalarKind::Float => 1,
+                TypeInner::Vector { size, scalar } if scalar.kind == ScalarKind::Float => {
+                    size as u8
+                }
+                TypeInner::Matrix { .. } => 0,
+                _ => continue,
+            };
+            let span = function.expressions.get_span(handle).to_range().unwrap_or_default();
+            let matrix =
+                |side: naga::Handle<Expression>| matches!(type_of(side), TypeInner::Matrix { .. });
+            let refusal = match *expression {
+                Expression::Binary { left, right, .. } if matrix(left) || matrix(right) => {
+                    "matrix arithmetic is not exact; write it out with `dot3`"
+                }
+                Expression::Binary {
+                    op: BinaryOperator::Divide | BinaryOperator::Modulo, ..
+                } => "division is not exact; multiply by `reciprocal`",
+                Expression::Binary { .. }
+                    if ["+=", "-=", "*="].iter().any(|sign| text[span.clone()].contains(sign)) =>
+                {
+                    "write a compound assignment out in full, as `a = a + b`"
+                }
+                Expression::Binary { .. } => {
+                    insertions.push((
+                        span.start,
+                        usize::MAX - span.end,
+                        format!(" pinned{components}("),
+                    ));
+                    insertions.push((span.end, 0, ")".into()));
+                    continue;
+                }
+                Expression::Math { fun, .. } if !is_exact(fun) => {
+                    "this function is not exact; use `root`, `inverse_root`, `power`, `circle`, `dot3` or `cross3`"
+                }
+                _ => continue,
+            };
+            return Err((span, refusal));
+        }
+    }
+    insertions.sort();
+    let (mut pinned, mut copied) = (String::new(), 0);
+    for (at, _, insertion) in insertions {
+        pinned += &text[copied..at];
+        pinned += &insertion;
+        copied = at;
+    }
+    Ok(pinned + &text[copied..] + WRAPPERS)
+}
+
+fn is_exact(function: MathFunction) -> bool {
+    use MathFunction::*;
+    matches!(function, Abs | Min | Max | Clamp | Saturate | Floor | Ceil | Trunc)
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::gpu::Source;
+
+    fn pinned(body: &str) -> Result<String, String> {
+        let text = format!(
+            "fn f(a: f32, v: vec3f) -> vec3f {{ {body} }}\nfn unknown_zero() -> u32 {{ return 0u; }}"
+        );
+        Source::new(text).pinned().map(|source| source.text().into())
+    }
+
+    #[test]
+    fn every_float_operation_is_wrapped() {
+        let text = pinned("return (a + 1.0) * v - v;").unwrap().replace(' ', "");
+        assert!(text.contains("returnpinned3(pinned3((pinned1(a+1.0))*v)-v);"), "{text}");
+    }
+
+    #[test]
+    fn what_has_no_exact_result_is_refused() {
+        for body in [
+            "return v / a;",
+            "return sqrt(v);",
+            "var w = v; w += v; return w;",
+            "return mat3x3f(v, v, v) * v;",
+        ] {
+            assert!(pinned(body).is_err(), "{body}");
+        }
+    }
+}

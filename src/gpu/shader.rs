@@ -1,0 +1,241 @@
+//! From WGSL files and constants to pipelines, with resources bound by the names that they have in
+//! the shader.
+
+use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
+
+use super::{GROUPS_BYTES, Gpu, pin};
+use crate::layout::{Literal, constants};
+
+/// The text of files under `shaders/`.
+macro_rules! files {
+    ($($name:literal),*) => {
+        concat!($(include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/", $name, ".wgsl"))),*)
+    };
+}
+pub(crate) use files;
+
+/// Resources by name. Each entry point takes those that it uses.
+pub(crate) type Resources<'a> = [(&'a str, wgpu::BindingResource<'a>)];
+
+/// The text of a whole shader.
+#[derive(Clone, Debug)]
+pub(crate) struct Source(String);
+
+impl Source {
+    pub fn new(text: impl Into<String>) -> Self {
+        Self(text.into())
+    }
+
+    pub fn text(&self) -> &str {
+        &self.0
+    }
+
+    pub fn and(self, text: &str) -> Self {
+        Self(self.0 + text)
+    }
+
+    /// Adds constants. A driver drops the code that they switch off.
+    pub fn with<T: Literal>(self, values: &[(&str, T)]) -> Self {
+        self.and(&constants(values))
+    }
+
+    /// The same with exact float arithmetic.
+    pub fn pinned(self) -> Result<Self, String> {
+        let (module, info) = self.parse()?;
+        let refusal =
+            |(span, cause): (std::ops::Range<usize>, &str)| format!("{cause}: `{}`", &self.0[span]);
+        pin::pin(&self.0, &module, &info).map(Self).map_err(refusal)
+    }
+
+    pub fn parse(&self) -> Result<(naga::Module, ModuleInfo), String> {
+        let module =
+            naga::front::wgsl::parse_str(&self.0).map_err(|error| error.emit_to_string(&self.0))?;
+        let info = Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module);
+        Ok((module, info.map_err(|error| error.emit_to_string(&self.0))?))
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Shader {
+    device: wgpu::Device,
+    module: wgpu::ShaderModule,
+    /// For each use of a resource: the entry point, the resource's name and its binding.
+    uses: Vec<(String, String, u32)>,
+}
+
+impl Shader {
+    pub fn new(gpu: &Gpu, label: &str, source: &Source) -> Self {
+        let (parsed, info) =
+            source.parse().unwrap_or_else(|error| panic!("the {label} shader: {error}"));
+        let mut uses = Vec::new();
+        for (index, entry) in parsed.entry_points.iter().enumerate() {
+            for (handle, variable) in parsed.global_variables.iter() {
+                if let (Some(name), Some(binding)) = (&variable.name, &variable.binding)
+                    && !info.get_entry_point(index)[handle].is_empty()
+                {
+                    uses.push((entry.name.clone(), name.clone(), binding.binding));
+                }
+            }
+        }
+        let descriptor = wgpu::ShaderModuleDescriptor {
+            label: Some(label),
+            source: wgpu::ShaderSource::Wgsl(source.text().into()),
+        };
+        let module = if std::env::var("CHECKED").is_ok() {
+            gpu.device.create_shader_module(descriptor)
+        } else {
+            unsafe {
+                gpu.device.create_shader_module_trusted(
+                    descriptor,
+                    wgpu::ShaderRuntimeChecks::unchecked(),
+                )
+            }
+        };
+        Self { device: gpu.device.clone(), module, uses }
+    }
+
+    fn binder(&self, entries: &[&str], layout: wgpu::BindGroupLayout) -> Binder {
+        let used = self.uses.iter().filter(|(entry, _, _)| entries.contains(&entry.as_str()));
+        let mut slots: Vec<(u32, String)> =
+            used.map(|(_, name, binding)| (*binding, name.clone())).collect();
+        slots.sort();
+        slots.dedup();
+        Binder { device: self.device.clone(), label: entries.join(" and "), layout, slots }
+    }
+
+    pub fn kernel(&self, entry: &str) -> Kernel<wgpu::ComputePipeline> {
+        self.kernel_with(entry, &[])
+    }
+
+    /// The compute entry point `entry`, with values for the shader's `override`s.
+    pub fn kernel_with(
+        &self,
+        entry: &str,
+        constants: &[(&str, f64)],
+    ) -> Kernel<wgpu::ComputePipeline> {
+        let pipeline = self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label: Some(entry),
+            layout: None,
+            module: &self.module,
+            entry_point: Some(entry),
+            // Our shaders write their workgroup memory before they read it.
+            compilation_options: wgpu::PipelineCompilationOptions {
+                constants,
+                zero_initialize_workgroup_memory: false,
+            },
+            cache: None,
+        });
+        Kernel { binder: self.binder(&[entry], pipeline.get_bind_group_layout(0)), pipeline }
+    }
+
+    /// A pipeline that draws triangles from no vertex buffer.
+    pub fn painter(
+        &self,
+        [vertex, fragment]: [&str; 2],
+        target: wgpu::ColorTargetState,
+        samples: u32,
+        depth: Option<wgpu::TextureFormat>,
+    ) -> Kernel<wgpu::RenderPipeline> {
+        let pipeline = self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+            label: Some(fragment),
+            layout: None,
+            vertex: wgpu::VertexState {
+                module: &self.module,
+                entry_point: Some(vertex),
+                compilation_options: Default::default(),
+                buffers: &[],
+            },
+            primitive: Default::default(),
+            depth_stencil: depth.map(|format| wgpu::DepthStencilState {
+                format,
+                depth_write_enabled: Some(false),
+                depth_compare: Some(wgpu::CompareFunction::Always),
+                stencil: Default::default(),
+                bias: Default::default(),
+            }),
+            multisample: wgpu::MultisampleState { count: samples, ..Default::default() },
+            fragment: Some(wgpu::FragmentState {
+                module: &self.module,
+                entry_point: Some(fragment),
+                compilation_options: Default::default(),
+                targets: &[Some(target)],
+            }),
+            multiview_mask: None,
+            cache: None,
+        });
+        Kernel {
+            binder: self.binder(&[vertex, fragment], pipeline.get_bind_group_layout(0)),
+            pipeline,
+        }
+    }
+}
+
+#[derive(Debug)]
+struct Binder {
+    device: wgpu::Device,
+    label: String,
+    layout: wgpu::BindGroupLayout,
+    slots: Vec<(u32, String)>,
+}
+
+/// A pipeline that has yet to be given its resources.
+#[derive(Debug)]
+pub(crate) struct Kernel<Pipeline = wgpu::ComputePipeline> {
+    pipeline: Pipeline,
+    binder: Binder,
+}
+
+impl<Pipeline: Clone> Kernel<Pipeline> {
+    pub fn bind(&self, resources: &Resources) -> Call<Pipeline> {
+        let Binder { device, label, layout, slots } = &self.binder;
+        let entry = |(binding, name): &(u32, String)| {
+            let found = resources.iter().find(|(other, _)| other == name);
+            let (_, resource) = found.unwrap_or_else(|| panic!("{label} needs `{name}`"));
+            wgpu::BindGroupEntry { binding: *binding, resource: resource.clone() }
+        };
+        let entries: Vec<wgpu::BindGroupEntry> = slots.iter().map(entry).collect();
+        let group = device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: Some(label),
+            layout,
+            entries: &entries,
+        });
+        Call { pipeline: self.pipeline.clone(), group }
+    }
+}
+
+/// A pipeline with its resources.
+#[derive(Debug)]
+pub(crate) struct Call<Pipeline = wgpu::ComputePipeline> {
+    pipeline: Pipeline,
+    group: wgpu::BindGroup,
+}
+
+impl Call {
+    fn set(&self, pass: &mut wgpu::ComputePass) {
+        pass.set_pipeline(&self.pipeline);
+        pass.set_bind_group(0, &self.group, &[]);
+    }
+
+    pub fn run(&self, pass: &mut wgpu::ComputePass, [x, y]: [u32; 2]) {
+        self.set(pass);
+        pass.dispatch_workgroups(x, y, 1);
+    }
+
+    /// Runs as many groups as row `index` of `dispatches` says.
+    pub fn run_indirect(
+        &self,
+        pass: &mut wgpu::ComputePass,
+        dispatches: &wgpu::Buffer,
+        index: u64,
+    ) {
+        self.set(pass);
+        pass.dispatch_workgroups_indirect(dispatches, index * GROUPS_BYTES);
+    }
+}
+
+impl Call<wgpu::RenderPipeline> {
+    pub fn set(&self, pass: &mut wgpu::RenderPass) {
+        pass.set_pipeline(&self.pipeline);
+        pass.set_bind_group(0, &self.group, &[]);
+    }
+}

@@ -1,0 +1,220 @@
+//! A simulation and its pictures with no window, on either backend. Unlike the rest of the
+//! library, it submits and waits.
+
+use glam::Vec4;
+use image::{Rgba32FImage, RgbaImage};
+use rayon::prelude::*;
+use wgpu::TextureFormat;
+
+use crate::cpu::{Counts, CpuSimulation, Particle, births_skipped, to_srgb};
+use crate::gpu::{Gpu, Readback};
+use crate::plan::{Director, Input, Plan, Shot};
+use crate::render::{DrawPath, Options, Renderer, Target};
+use crate::sim::Simulation;
+use crate::{Error, Result};
+
+/// One submit moves about this many particles at most, so that no driver's watchdog fires.
+const WORK_A_SUBMIT: u64 = 20_000_000;
+
+/// Runs a plan and takes pictures of it. A scene with controls is given [`Plan::demo_input`].
+#[derive(Debug)]
+pub struct Runner {
+    plan: Plan,
+    engine: Engine,
+    /// The step that it last restarted for. Cues that are over by then were left out.
+    sought: u64,
+}
+
+#[derive(Debug)]
+enum Engine {
+    Cpu(Box<CpuSimulation>),
+    Gpu(Box<OnGpu>),
+}
+
+#[derive(Debug)]
+struct OnGpu {
+    gpu: Gpu,
+    simulation: Simulation,
+    path: Option<DrawPath>,
+    studio: Option<(Renderer, wgpu::TextureView)>,
+}
+
+impl OnGpu {
+    fn picture<T: bytemuck::Pod>(&mut self, shot: &Shot, target: Target) -> Result<Vec<T>> {
+        let Self { gpu, simulation, path, studio } = self;
+        shot.fit(gpu.device.limits().max_texture_dimension_2d)?;
+        let (options, size) = (Options { path: *path, ..target.into() }, shot.view.size);
+        let canvas = || gpu.texture("picture", size, target.format);
+        let kept = match studio.take() {
+            Some(kept) if kept.0.options() == options => kept,
+            _ => (Renderer::new(gpu, simulation.plan(), options)?, canvas()),
+        };
+        let (renderer, view) = studio.insert(kept);
+        if [view.texture().width(), view.texture().height()] != size.to_array() {
+            *view = canvas();
+        }
+        let readback = gpu.submit(|encoder| {
+            renderer.prepare(encoder, simulation, shot)?;
+            gpu.timers.render(encoder, "finish", view, false, |pass| renderer.draw(pass));
+            Ok::<_, Error>(Readback::of_texture(gpu, encoder, view.texture()))
+        });
+        readback?.wait(gpu)
+    }
+}
+
+impl Runner {
+    /// A runner at time zero, on `gpu` or else on the CPU.
+    pub fn new(plan: &Plan, gpu: Option<&Gpu>) -> Result<Self> {
+        let engine = match gpu {
+            None => Engine::Cpu(Box::new(CpuSimulation::new(plan)?)),
+            Some(gpu) => {
+                let simulation = Simulation::new(gpu, plan)?;
+                Engine::Gpu(Box::new(OnGpu {
+                    gpu: gpu.clone(),
+                    simulation,
+                    path: None,
+                    studio: None,
+                }))
+            }
+        };
+        Ok(Self { plan: plan.clone(), engine, sought: 0 })
+    }
+
+    /// Forces the GPU's drawing path, or leaves the choice to the renderer.
+    pub fn with_path(mut self, path: Option<DrawPath>) -> Self {
+        if let Engine::Gpu(on) = &mut self.engine {
+            on.path = path;
+        }
+        self
+    }
+
+    /// The plan that it runs.
+    pub fn plan(&self) -> &Plan {
+        &self.plan
+    }
+
+    /// The steps that have been taken.
+    pub fn step(&self) -> u64 {
+        match &self.engine {
+            Engine::Cpu(simulation) => simulation.moment().step,
+            Engine::Gpu(on) => on.simulation.moment().step,
+        }
+    }
+
+    /// The GPU's simulation, if it runs on one.
+    pub fn simulation(&mut self) -> Option<&mut Simulation> {
+        if let Engine::Gpu(on) = &mut self.engine { Some(&mut on.simulation) } else { None }
+    }
+
+    /// Goes to `step`, forwards or back, simulating only the cues that are still alive there.
+    /// `progress` is given the steps that are left.
+    pub fn seek(&mut self, step: u64, progress: impl FnMut(u64)) -> Result<()> {
+        let director = Director::new(&self.plan, step);
+        if step < self.step()
+            || director.first_step() > self.step()
+            || (self.step() == 0 && !director.skipped.is_empty())
+        {
+            self.sought = step;
+            match &mut self.engine {
+                Engine::Cpu(simulation) => **simulation = CpuSimulation::seeking(&self.plan, step)?,
+                Engine::Gpu(on) => on.gpu.submit(|encoder| on.simulation.restart(encoder, step)),
+            }
+        }
+        self.run_to(step, progress)
+    }
+
+    /// Takes every step up to `step`. `progress` is given the steps that are left.
+    pub fn run_to(&mut self, step: u64, mut progress: impl FnMut(u64)) -> Result<()> {
+        let batch = (WORK_A_SUBMIT / u64::from(self.plan.capacity().max(1))).clamp(1, 64);
+        while self.step() < step {
+            let first = self.step() + 1;
+            progress(step + 1 - first);
+            let inputs =
+                (first..=step.min(first + batch - 1)).map(|step| self.plan.demo_input(step));
+            self.take(&inputs.collect::<Vec<Input>>())?;
+        }
+        Ok(())
+    }
+
+    /// Takes one step for each of `inputs`.
+    pub fn take(&mut self, inputs: &[Input]) -> Result<()> {
+        match &mut self.engine {
+            Engine::Cpu(simulation) => inputs.iter().for_each(|input| simulation.step(input)),
+            Engine::Gpu(on) => {
+                // The batch before has had the time that this one takes to record.
+                on.gpu.submit(|encoder| {
+                    inputs.iter().for_each(|input| on.simulation.step(encoder, input));
+                    on.gpu.wait()
+                })?;
+            }
+        }
+        Ok(())
+    }
+
+    /// What has become of the particles since time zero, those of cues that it left out included.
+    pub fn counts(&self) -> Result<Counts> {
+        let counts = match &self.engine {
+            Engine::Cpu(simulation) => simulation.counts(),
+            Engine::Gpu(on) => {
+                on.gpu.submit(|encoder| on.simulation.read_counts(encoder)).wait(&on.gpu)?
+            }
+        };
+        Ok(Counts { born: counts.born + births_skipped(&self.plan, self.sought), ..counts })
+    }
+
+    /// The live particles, in order.
+    pub fn particles(&self) -> Result<Vec<Particle>> {
+        match &self.engine {
+            Engine::Cpu(simulation) => Ok(simulation.particles().copied().collect()),
+            Engine::Gpu(on) => {
+                let counts =
+                    on.gpu.submit(|encoder| on.simulation.read_counts(encoder)).wait(&on.gpu)?;
+                on.gpu
+                    .submit(|encoder| {
+                        on.simulation.read_particles(encoder, counts.live + counts.lost)
+                    })
+                    .wait(&on.gpu)
+            }
+        }
+    }
+
+    /// Goes to the time of `shot` and takes it, as sRGB with straight alpha.
+    pub fn picture(&mut self, shot: &Shot) -> Result<RgbaImage> {
+        self.reach(shot)?;
+        let bytes = match &mut self.engine {
+            Engine::Cpu(simulation) => simulation
+                .draw(shot)?
+                .into_par_iter()
+                .map(to_srgb)
+                .collect::<Vec<[u8; 4]>>()
+                .into_flattened(),
+            Engine::Gpu(on) => on.picture(
+                shot,
+                Target { straight_alpha: true, ..TextureFormat::Rgba8UnormSrgb.into() },
+            )?,
+        };
+        Ok(RgbaImage::from_raw(shot.view.size.x, shot.view.size.y, bytes).unwrap_or_default())
+    }
+
+    /// The same in linear light, premultiplied. With no tonemap it keeps light past white.
+    pub fn light(&mut self, shot: &Shot) -> Result<Rgba32FImage> {
+        self.reach(shot)?;
+        let floats = match &mut self.engine {
+            Engine::Cpu(simulation) => {
+                bytemuck::cast_slice::<Vec4, f32>(&simulation.draw(shot)?).to_vec()
+            }
+            Engine::Gpu(on) => on.picture(shot, TextureFormat::Rgba32Float.into())?,
+        };
+        Ok(Rgba32FImage::from_raw(shot.view.size.x, shot.view.size.y, floats).unwrap_or_default())
+    }
+
+    fn reach(&mut self, shot: &Shot) -> Result<()> {
+        shot.fit(u32::MAX)?;
+        let step = self.plan.step_showing(shot.time);
+        if (self.step()..self.step() + 64).contains(&step) {
+            self.run_to(step, drop)
+        } else {
+            self.seek(step, drop)
+        }
+    }
+}

@@ -1,0 +1,47 @@
+//! A GPU particle simulator with exact painter's order and a bit-identical CPU reference.
+//!
+//! A [`Scene`] is read from TOML and laid out as a [`Plan`]. A [`Simulation`] steps it on the GPU
+//! and a [`Renderer`] draws it; both record into your encoder and never block. A [`Runner`] does
+//! all of that with no window, on either backend:
+//!
+//! ```
+//! use starshell::glam::UVec2;
+//! use starshell::{Gpu, Plan, Runner};
+//!
+//! let plan = Plan::parse("[[cue]]\neffect = 'peony'\ncolor = 'red'")?;
+//! let mut runner = Runner::new(&plan, Some(&Gpu::open(None)?))?;
+//! let picture = runner.picture(&plan.shot(5.0, UVec2::new(640, 360)))?;
+//! assert!(picture.pixels().any(|pixel| pixel[0] > 200 && pixel[2] < 100));
+//!
+//! // The CPU gives the same bits at every step.
+//! starshell::assert_parity(&plan, 5.0);
+//! # Ok::<(), starshell::Error>(())
+//! ```
+
+#![warn(missing_docs, missing_debug_implementations)]
+
+mod compare;
+mod cpu;
+mod error;
+mod gpu;
+mod headless;
+mod layout;
+mod plan;
+mod render;
+pub mod scene;
+mod sim;
+mod sort;
+
+pub use compare::{
+    Checks, Comparison, Difference, Pair, PictureDifference, assert_parity, difference_between,
+};
+pub use cpu::{Counts, CpuSimulation, Particle};
+pub use error::{Error, Result};
+pub use gpu::{Gpu, PassTime, Readback, Threads, Timers, adapters, instance, particles_that_fit};
+pub use headless::Runner;
+pub use plan::{DEFAULT_CAPACITY, Finish, Input, Lens, Moment, Peak, Plan, Shot, View, Viewpoint};
+pub use render::{DrawPath, Drawn, Options, Renderer, Target};
+pub use scene::Scene;
+pub use sim::{Simulation, Streams};
+pub use sort::{Keys, SortBuffers, Sorter};
+pub use {glam, image, wgpu};

@@ -1,0 +1,309 @@
+//! The clock of a simulation. For each step it says who is born and where things have moved.
+
+use glam::Vec3;
+
+use super::fields::Driver;
+use super::launch::rotation;
+use super::random::descend;
+use super::source::Mover;
+use super::tables::*;
+use super::{Input, Plan, Source};
+use crate::scene::{Action, BoundsMode, Device, limits, unknown};
+use crate::{Error, Result};
+
+/// Particles that blow up are removed at least this often, in steps.
+const SWEEP: u64 = 64;
+/// The noise of turbulence repeats after this many cells, so its drift can wrap.
+const NOISE_PERIOD: f64 = 1024.0;
+
+/// What drawing needs to know of a simulation's clock.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Moment {
+    /// The steps that have been taken.
+    pub step: u64,
+    /// Seconds of turning left, less those of turning right.
+    pub(crate) steering: f64,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Director {
+    pub plan: Plan,
+    /// The plan's tables with everything where it is in this step.
+    pub tables: Tables,
+    pub step: Step,
+    pub batches: Vec<Batch>,
+    /// The launches that this step changed.
+    pub moved: Vec<usize>,
+    /// The sources that were left out because they are over before the time sought.
+    pub skipped: Vec<usize>,
+    next: u64,
+    steering: f64,
+    /// The sources that have yet to start, last first.
+    waiting: Vec<usize>,
+    active: Vec<usize>,
+    /// The sources that were fired while running and are not over, with their places.
+    fired: Vec<(Source, Vec3)>,
+    shots: u32,
+    /// The sources that move.
+    movers: Vec<usize>,
+    /// The first time at which a particle can die or spawn.
+    first_event: f64,
+    pointer: Option<Vec3>,
+    /// For each control, how far the keys have moved what it holds.
+    shifts: Vec<Vec3>,
+}
+
+impl Director {
+    /// A director whose first step is the latest from which step `target` comes out exactly as
+    /// it would from step 0. That step has no particles to move; it bears those that are due.
+    pub fn new(plan: &Plan, target: u64) -> Self {
+        let compiled = plan.compiled();
+        // Sources are independent unless they compete for room or follow input.
+        let independent = compiled.scene.control.is_empty()
+            && compiled.peak.is_some_and(|peak| peak.particles <= compiled.capacity.into());
+        let sources = &compiled.sources;
+        let over = |&index: &usize| {
+            independent && sources[index].countable && sources[index].end + 2.0 < target as f64
+        };
+        let (skipped, waiting): (Vec<usize>, Vec<usize>) = (0..sources.len()).rev().partition(over);
+        let first_birth =
+            waiting.last().map_or(target, |&index| sources[index].start.ceil() as u64);
+        let first_event = |source: &Source| {
+            let kind = &compiled.tables.kinds
+                [compiled.tables.launches[source.launch as usize].kind as usize];
+            match kind.flags {
+                flags if flags & (FATEFUL | SPAWNS_IN_LIFE) != 0 => source.start,
+                flags if flags & MORTAL != 0 => source.start + f64::from(kind.lifetime.x),
+                _ => f64::INFINITY,
+            }
+        };
+        Self {
+            plan: plan.clone(),
+            tables: compiled.tables.clone(),
+            step: Step { dt: compiled.scene.step_rate.recip() as f32, ..Step::default() },
+            batches: Vec::new(),
+            moved: Vec::new(),
+            skipped,
+            next: if independent { first_birth.min(target) } else { 0 },
+            steering: 0.0,
+            movers: waiting
+                .iter()
+                .copied()
+                .filter(|&index| sources[index].mover.is_some())
+                .collect(),
+            waiting,
+            active: Vec::new(),
+            fired: Vec::new(),
+            shots: 0,
+            first_event: sources.iter().map(first_event).fold(f64::INFINITY, f64::min),
+            pointer: None,
+            shifts: vec![Vec3::ZERO; compiled.scene.control.len()],
+        }
+    }
+
+    /// The step that a new director starts with.
+    pub fn first_step(&self) -> u64 {
+        self.next
+    }
+
+    pub fn moment(&self) -> Moment {
+        Moment { step: self.next.saturating_sub(1), steering: self.steering }
+    }
+
+    /// Launches `effect` from `position` at the end of the next step.
+    pub fn fire(&mut self, effect: &str, position: Vec3) -> Result<()> {
+        let compiled = self.plan.compiled();
+        let names = compiled.scene.effects.iter().map(|effect| effect.name.as_str());
+        let Some(index) = names.clone().position(|name| name.eq_ignore_ascii_case(effect)) else {
+            return Err(Error::Argument(unknown("cued or armed effect", effect, names)));
+        };
+        if !position.abs().cmple(Vec3::splat(limits::LENGTH)).all() {
+            return Err(Error::Argument(format!("cannot fire from {position}")));
+        }
+        let sources = &compiled.shells[index];
+        if self.fired.len() + sources.len() > limits::FIRED {
+            return Err(Error::Argument(format!(
+                "the limit is {} fired emitters at once",
+                limits::FIRED
+            )));
+        }
+        let now = self.next as f64;
+        self.shots = self.shots.wrapping_add(1);
+        self.first_event = self.first_event.min(now);
+        self.fired.extend(sources.iter().map(|source| {
+            let seed = descend(source.seed, self.shots);
+            (
+                Source {
+                    seed,
+                    start: source.start + now,
+                    stop: source.stop + now,
+                    ..source.clone()
+                },
+                position,
+            )
+        }));
+        Ok(())
+    }
+
+    /// Works out the next step.
+    pub fn advance(&mut self, input: &Input) {
+        let plan = self.plan.clone();
+        let now = self.next;
+        self.next += 1;
+        self.step.now = now as u32;
+        // One step early, since a step marks those to whom something happens in the next.
+        self.step.compacts =
+            (now as f64 + 2.0 >= self.first_event || now % SWEEP == SWEEP - 1).into();
+        self.animate(&plan, now as f64, input);
+        self.schedule(&plan, now as f64);
+    }
+
+    fn schedule(&mut self, plan: &Plan, now: f64) {
+        let sources = &plan.compiled().sources;
+        self.active.retain(|&index| sources[index].stop > now - 1.0);
+        while let Some(index) = self.waiting.pop_if(|index| sources[*index].start <= now) {
+            self.active.push(index);
+        }
+        self.batches.clear();
+        let (mut asked, capacity) = (0, u64::from(plan.capacity()));
+        self.fired.retain(|(source, _)| source.stop > now - 1.0);
+        let scheduled = self.active.iter().map(|&index| (&sources[index], Vec3::ZERO));
+        for (source, offset) in
+            scheduled.chain(self.fired.iter().map(|(source, offset)| (source, *offset)))
+        {
+            for run in source.runs(now - 1.0, now) {
+                if asked < capacity {
+                    self.batches.push(Batch {
+                        launch: source.launch,
+                        family: run.family,
+                        number: run.number,
+                        first: asked as u32,
+                        lag: (now - run.time) as f32,
+                        spacing: run.spacing.min(1.0) as f32,
+                        offset,
+                        ..Batch::default()
+                    });
+                }
+                asked = run.count.saturating_add(asked);
+            }
+        }
+        self.step.batches = self.batches.len() as u32;
+        self.step.emitted = asked.min(capacity) as u32;
+        self.step.asked = split(asked);
+    }
+
+    fn animate(&mut self, plan: &Plan, now: f64, input: &Input) {
+        let compiled = plan.compiled();
+        let scene = &compiled.scene;
+        let (dt, seconds) = (scene.step_rate.recip(), now / scene.step_rate);
+        let pointer = input.pointer.filter(|pointer| pointer.abs().cmplt(Vec3::splat(1e9)).all());
+        let before = std::mem::replace(&mut self.pointer, pointer);
+        let held = if input.keys.is_finite() {
+            input.keys.clamp(Vec3::NEG_ONE, Vec3::ONE)
+        } else {
+            Vec3::ZERO
+        };
+        // In pixel coordinates y runs down and z away.
+        let upright = plan.up().y;
+        let keys = held * Vec3::new(1.0, upright, upright);
+        self.steering -= f64::from(held.x) * dt;
+        let heading = |turn: f32| {
+            rotation(Vec3::Z * upright, (f64::from(turn) * self.steering % 360.0) as f32)
+        };
+        for (shift, control) in self.shifts.iter_mut().zip(&scene.control) {
+            *shift += keys * (control.scale * dt as f32);
+        }
+        // Where a control holds something that starts at `home` and is now `at`.
+        let held_at = |control: usize, home: Vec3, at: Vec3| match scene.control[control].input {
+            Device::Pointer => pointer.unwrap_or(at),
+            Device::Keys => home + self.shifts[control],
+        };
+        let moved = |mover: &Mover, seconds: f64, home: Vec3, at: Vec3| {
+            let home = mover.on_path(seconds).unwrap_or(home);
+            mover.control.map_or(home, |control| held_at(control, home, at))
+        };
+
+        let homes = compiled.tables.forces.iter().map(|force| force.position);
+        for ((force, driver), home) in
+            self.tables.forces.iter_mut().zip(&compiled.drivers).zip(homes)
+        {
+            // Fields are sampled in the middle of the step.
+            let middle = seconds - dt / 2.0;
+            match *driver {
+                Driver::Nothing => {}
+                Driver::Mover(ref mover) => {
+                    force.position = moved(mover, middle, home, force.position)
+                }
+                Driver::Drift(cells) => {
+                    force.position = (cells.as_dvec3() * middle % NOISE_PERIOD).as_vec3()
+                }
+                Driver::Control(index) => {
+                    let control = &scene.control[index];
+                    let present = control.input == Device::Keys || pointer.is_some();
+                    force.strength = present.into();
+                    force.position = held_at(index, control.origin, control.origin);
+                    force.vector = control.scale
+                        * match (control.action, control.input) {
+                            (Action::Steer, _) => {
+                                heading(control.turn.unwrap_or(180.0)).x_axis * held.y.max(0.0)
+                            }
+                            (Action::Flick, _) => pointer
+                                .zip(before)
+                                .map_or(Vec3::ZERO, |(to, from)| (to - from) / dt as f32),
+                            (_, Device::Pointer) => force.position - control.origin,
+                            (_, Device::Keys) => keys,
+                        };
+                    if control.action == Action::Flick {
+                        force.strength = (force.vector != Vec3::ZERO).into();
+                        force.axis = plan.line_of_sight(seconds, force.position);
+                    }
+                }
+            }
+        }
+
+        self.moved.clear();
+        for source in self.movers.iter().map(|&index| &compiled.sources[index]) {
+            let (row, Some(mover)) = (source.launch as usize, &source.mover) else { continue };
+            let launch = &mut self.tables.launches[row];
+            let position =
+                moved(mover, seconds, compiled.tables.launches[row].position, launch.position);
+            let from = match mover.control {
+                None => mover.on_path(seconds - dt).unwrap_or(position),
+                // A pointer that has just come in has swept nothing on its way.
+                Some(control)
+                    if scene.control[control].input == Device::Pointer && before.is_none() =>
+                {
+                    position
+                }
+                Some(_) => launch.position,
+            };
+            let motion = (position - from) / dt as f32;
+            if (position, motion) != (launch.position, launch.motion) {
+                (launch.position, launch.motion) = (position, motion);
+                self.moved.push(row);
+            }
+        }
+        for exhaust in &compiled.exhausts {
+            let launch = &mut self.tables.launches[exhaust.launch];
+            let (planned, turn) =
+                (&compiled.tables.launches[exhaust.launch], heading(exhaust.turn));
+            launch.direction = turn * planned.direction;
+            launch.velocity = turn * planned.velocity;
+            launch.trigger = if held.y > 0.0 { ON_LIFE } else { NEVER };
+            self.moved.push(exhaust.launch);
+        }
+
+        if let Some(bounds) = &scene.bounds {
+            self.step.volume = plan.volume(bounds, seconds);
+            if bounds.mode == BoundsMode::Bounce {
+                let walls = self.step.volume.walls(bounds);
+                self.tables
+                    .colliders
+                    .iter_mut()
+                    .rev()
+                    .zip(walls)
+                    .for_each(|(row, wall)| *row = wall);
+            }
+        }
+    }
+}

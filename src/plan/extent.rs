@@ -1,0 +1,136 @@
+//! Roughly where a scene's particles go, so that a view can frame them.
+
+use glam::Vec3;
+
+use super::Source;
+use super::ballistics::flight;
+use super::look::Looks;
+use super::source::longest_life;
+use super::tables::*;
+use crate::scene::Scene;
+
+/// Flight is followed for this many seconds at most.
+const HORIZON: f64 = 8.0;
+
+/// A box along the axes.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Extent {
+    pub min: Vec3,
+    pub max: Vec3,
+}
+
+impl Extent {
+    fn around(center: Vec3, half: Vec3) -> Self {
+        Self { min: center - half, max: center + half }
+    }
+
+    fn join(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    fn plus(self, other: Self) -> Self {
+        Self { min: self.min + other.min, max: self.max + other.max }
+    }
+
+    pub fn center(self) -> Vec3 {
+        (self.min + self.max) / 2.0
+    }
+
+    pub fn half(self) -> Vec3 {
+        (self.max - self.min) / 2.0
+    }
+}
+
+struct Estimator<'a> {
+    scene: &'a Scene,
+    tables: &'a Tables,
+    looks: &'a Looks,
+    /// Launches left to follow from one source, since a family tree can be wide.
+    budget: u32,
+}
+
+impl Estimator<'_> {
+    /// Where the particles of `launch` and their descendants go, measured from their source.
+    fn reach(&mut self, launch: &Launch, parent_velocity: Vec3) -> Extent {
+        let kind = &self.tables.kinds[launch.kind as usize];
+        let life = (longest_life(kind) / self.scene.step_rate)
+            .min(self.scene.duration.unwrap_or(HORIZON))
+            .min(HORIZON);
+        let middle =
+            launch.velocity + launch.velocity_width / 2.0 + parent_velocity * launch.inherit;
+        let speed = launch.speed.element_sum();
+        let open = launch.tumble > 0.0 || launch.frame != WORLD_FRAME || launch.points > 0;
+        let widest = if open && launch.spread > 1.0 { 2.0 } else { launch.spread };
+        let mut path = Extent::around(Vec3::ZERO, Vec3::ZERO);
+        let mut ends: Option<Extent> = None;
+        for side in [Vec3::X, Vec3::Y, Vec3::Z, Vec3::NEG_X, Vec3::NEG_Y, Vec3::NEG_Z] {
+            // The direction in the cone that is nearest to `side`.
+            let along = side.dot(launch.direction).max(1.0 - widest);
+            let across = side.reject_from_normalized(launch.direction).normalize_or_zero();
+            let aim = launch.direction * along + across * (1.0 - along * along).max(0.0).sqrt();
+            let velocity = middle + side * launch.velocity_width / 2.0 + aim * speed;
+            let at =
+                |share: f64| Extent::around(flight(kind, velocity, life * share).0, Vec3::ZERO);
+            path = [0.125, 0.25, 0.5, 0.75, 1.0].map(at).into_iter().fold(path, Extent::join);
+            ends = Some(ends.map_or(at(1.0), |ends| ends.join(at(1.0))));
+        }
+        let size = self.looks.looks[launch.kind as usize].size.element_sum();
+        let mut whole = path.plus(Extent::around(Vec3::ZERO, Vec3::splat(size / 2.0)));
+        for rule in self.tables.rules(kind) {
+            let Some(budget) = self.budget.checked_sub(1) else { break };
+            self.budget = budget;
+            let from = if rule.trigger == ON_DEATH { ends.unwrap_or(path) } else { path };
+            whole = whole
+                .join(from.plus(self.reach(rule, middle * flight(kind, middle, life).1 / 2.0)));
+        }
+        let shape = match launch.shape {
+            RING => {
+                (Vec3::ONE - launch.extent * launch.extent).max(Vec3::ZERO).sqrt() * launch.radius
+            }
+            _ => launch.extent.abs() / 2.0 + launch.radius,
+        };
+        whole.plus(Extent::around(Vec3::ZERO, shape))
+    }
+}
+
+pub(super) fn estimate(
+    scene: &Scene,
+    tables: &Tables,
+    looks: &Looks,
+    sources: &[Source],
+) -> Extent {
+    if let Some((min, max)) = scene.bounds.as_ref().and_then(|bounds| bounds.min.zip(bounds.max)) {
+        return Extent { min, max };
+    }
+    let point = |position: Vec3| Extent::around(position, Vec3::ZERO);
+    let wells =
+        tables.forces.iter().filter(|force| force.form == WELL).map(|well| point(well.position));
+    let each = sources.iter().map(|source| {
+        let launch = &tables.launches[source.launch as usize];
+        let path = source.mover.iter().flat_map(|mover| &mover.path.0);
+        let from =
+            path.fold(point(launch.position), |all, &(_, position)| all.join(point(position)));
+        let mut reach = Estimator { scene, tables, looks, budget: 64 }.reach(launch, Vec3::ZERO);
+        // Particles in orbit stay about as far from a well as they start.
+        if let Some(well) = wells.clone().next() {
+            let orbit = Vec3::splat(
+                1.5 * launch.position.distance(well.min) + launch.radius + launch.extent.length(),
+            );
+            reach = Extent { min: reach.min.max(-1.5 * orbit), max: reach.max.min(1.5 * orbit) };
+        }
+        from.plus(reach)
+    });
+    let mut whole = each
+        .chain(wells.clone())
+        .reduce(Extent::join)
+        .unwrap_or(Extent::around(Vec3::ZERO, Vec3::ONE));
+    // Nothing is seen below a floor, or below the ground that a show is fired from.
+    let floors =
+        tables.colliders.iter().filter(|solid| solid.form == PLANE && solid.extent == Vec3::Y);
+    let ground = scene.cues.iter().map(|cue| cue.position.y.min(0.0)).reduce(f32::min);
+    for floor in floors.map(|floor| floor.position.y).chain(ground) {
+        whole.min.y = whole.min.y.max(floor).min(whole.max.y);
+    }
+    whole.min.y = ground.map_or(whole.min.y, |ground| ground.min(whole.min.y));
+    whole
+}

@@ -1,0 +1,222 @@
+//! Forces, controls, colliders and bounds as rows of the tables, and the kinds that each applies to.
+
+use glam::Vec3;
+
+use super::rows::Rows;
+use super::source::Mover;
+use super::tables::*;
+use crate::Result;
+use crate::scene::{self, Action, Bounds, BoundsMode, Scene, SceneError, Solid, limits};
+
+/// What changes a force from step to step.
+#[derive(Clone, Debug)]
+pub(super) enum Driver {
+    Nothing,
+    Mover(Mover),
+    /// Noise that drifts at this many cells a second.
+    Drift(Vec3),
+    /// The control with this index.
+    Control(usize),
+}
+
+/// A list of kinds, and the effect that it was written in.
+type Filter<'a> = (Option<&'a [String]>, Option<usize>);
+
+/// Adds `row` for the kinds of `filter`. Effects that have the same row share it.
+fn share<'a, T: PartialEq, D>(
+    rows: &mut Vec<(T, D, Vec<Filter<'a>>)>,
+    row: T,
+    driver: D,
+    filter: Filter<'a>,
+) {
+    let same = |(other, _, filters): &&mut (T, D, Vec<Filter>)| {
+        *other == row
+            && filter.1.is_some()
+            && filters.iter().all(|(_, effect)| effect.is_some() && *effect != filter.1)
+    };
+    match rows.iter_mut().find(same) {
+        Some((_, _, filters)) => filters.push(filter),
+        None => rows.push((row, driver, vec![filter])),
+    }
+}
+
+/// Fills in the forces, colliders and filters, and returns what drives each force.
+pub(super) fn add(scene: &Scene, rows: &mut Rows) -> Result<Vec<Driver>> {
+    let (mut forces, mut colliders) = (Vec::new(), Vec::new());
+    let effects = scene.effects.iter().enumerate();
+    let lists = effects.map(|(index, effect)| (&effect.force, &effect.collider, Some(index)));
+    for (own_forces, own_colliders, effect) in
+        std::iter::once((&scene.force, &scene.collider, None)).chain(lists)
+    {
+        for source in own_forces {
+            if let Some((row, driver)) = force(scene, source) {
+                share(&mut forces, row, driver, (source.particles(), effect));
+            }
+        }
+        for source in own_colliders {
+            share(&mut colliders, collider(source), (), (source.particles.as_deref(), effect));
+        }
+        if forces.len().max(colliders.len()) > limits::FIELDS {
+            let cause = format!("the limit is {} different forces or colliders", limits::FIELDS);
+            return Err(SceneError::new(cause).into());
+        }
+    }
+    for (index, source) in scene.control.iter().enumerate() {
+        if let Some(row) = control(source, scene.step_rate) {
+            share(&mut forces, row, Driver::Control(index), (source.particles.as_deref(), None));
+        }
+    }
+    forces.sort_by_key(|(force, _, _)| force.form);
+    // The walls come last; the director puts them in place.
+    let mode = scene.bounds.as_ref().map(|bounds| bounds.mode);
+    for _ in 0..if mode == Some(BoundsMode::Bounce) { 6 } else { 0 } {
+        share(&mut colliders, Collider { form: PLANE, ..Collider::default() }, (), (None, None));
+    }
+
+    let tables = &mut rows.tables;
+    tables.forces = forces.iter().map(|(force, _, _)| *force).collect();
+    tables.colliders = colliders.iter().map(|(collider, _, _)| *collider).collect();
+    let filters: Vec<&Vec<Filter>> = forces
+        .iter()
+        .map(|force| &force.2)
+        .chain(colliders.iter().map(|collider| &collider.2))
+        .collect();
+    let words = tables.filter_words();
+    let (mut bits, mut filtered) = (vec![0; words * rows.origins.len()], false);
+    for (row, (origin, kind)) in rows.origins.iter().zip(&mut tables.kinds).enumerate() {
+        let mut fateful = mode == Some(BoundsMode::Remove)
+            || (mode == Some(BoundsMode::Recycle) && kind.home == NONE);
+        for (index, filters) in filters.iter().enumerate() {
+            if filters.iter().any(|&(particles, effect)| origin.is_among(particles, effect)) {
+                bits[row * words + index / 32] |= 1 << (index % 32);
+                fateful |= match tables.forces.get(index) {
+                    Some(force) => force.form == WELL && force.reach > 0.0,
+                    None => kind.flags & CONTACT_MATTERS != 0,
+                };
+            } else {
+                filtered = true;
+            }
+        }
+        kind.flags |= if fateful { FATEFUL } else { 0 };
+    }
+    tables.filters = if filtered { bits } else { Vec::new() };
+    Ok(forces.into_iter().map(|(_, driver, _)| driver).collect())
+}
+
+fn steps(seconds: Option<f64>, step_rate: f64) -> u32 {
+    seconds.map_or(1, |seconds| (seconds * step_rate).round().max(1.0) as u32)
+}
+
+/// The row for `force`, unless it is one that the kinds carry themselves.
+fn force(scene: &Scene, force: &scene::Force) -> Option<(Force, Driver)> {
+    // With no softening at all, the pull at the very centre would have no direction.
+    let squared = |softening: Option<f32>| softening.unwrap_or(0.01).max(1e-6).powi(2);
+    let noise = |form: u32, vector: Vec3, interval: Option<f64>| {
+        (
+            Force { form, vector, interval: steps(interval, scene.step_rate), ..Force::default() },
+            Driver::Nothing,
+        )
+    };
+    Some(match *force {
+        scene::Force::Gravity { .. } | scene::Force::Wind { .. } => return None,
+        scene::Force::Well {
+            ref name,
+            position,
+            ref path,
+            period,
+            strength,
+            falloff,
+            softening,
+            capture,
+            receding,
+            ..
+        } => {
+            let mover = Mover::new(scene, name.as_ref(), path.clone(), period);
+            let row = Force {
+                form: WELL,
+                position: path.at(0.0).unwrap_or(position),
+                strength,
+                falloff: falloff.unwrap_or(2.0),
+                softening: squared(softening),
+                reach: capture,
+                receding: receding.unwrap_or(1.0),
+                ..Force::default()
+            };
+            (row, mover.map_or(Driver::Nothing, Driver::Mover))
+        }
+        scene::Force::Vortex { position, axis, strength, falloff, softening, .. } => {
+            let row = Force {
+                form: VORTEX,
+                position,
+                axis: axis.unwrap_or(Vec3::Y).normalize(),
+                strength,
+                falloff: falloff.unwrap_or(1.0),
+                softening: squared(softening),
+                ..Force::default()
+            };
+            (row, Driver::Nothing)
+        }
+        scene::Force::Turbulence { strength, scale, velocity, .. } => {
+            let falloff = scale.unwrap_or(1.0).recip();
+            let row =
+                Force { form: TURBULENCE, strength, falloff, vector: velocity, ..Force::default() };
+            (row, Driver::Drift(velocity * falloff))
+        }
+        scene::Force::RandomVelocity { amount, interval, .. } => noise(WANDER, amount, interval),
+        scene::Force::RandomAcceleration { amount, interval, .. } => noise(JOLT, amount, interval),
+    })
+}
+
+fn control(control: &scene::Control, step_rate: f64) -> Option<Force> {
+    let form = match control.action {
+        Action::Move => return None,
+        Action::Position => PLACE,
+        Action::Velocity => DRIVE,
+        Action::Acceleration | Action::Steer => PUSH,
+        Action::Flick => FLICK,
+    };
+    let interval = steps(Some(control.pause.unwrap_or(0.5)), step_rate);
+    Some(Force { form, reach: control.radius, interval, ..Force::default() })
+}
+
+fn collider(collider: &scene::Collider) -> Collider {
+    let (form, extent) = match collider.solid {
+        Solid::Plane => (PLANE, collider.normal.unwrap_or(Vec3::Y).normalize()),
+        Solid::Sphere => (SPHERE, Vec3::splat(collider.radius.unwrap_or_default())),
+        Solid::Box => (BOX, collider.size.unwrap_or_default() / 2.0),
+    };
+    solid(form, collider.position, extent, collider.bounce, collider.sliding_friction)
+}
+
+fn solid(form: u32, position: Vec3, extent: Vec3, bounce: f32, friction: f32) -> Collider {
+    let magnitude =
+        position.abs().element_sum() + if form == PLANE { 0.0 } else { extent.max_element() };
+    Collider { position, form, extent, bounce, friction, magnitude, ..Collider::default() }
+}
+
+impl Volume {
+    /// The corner on the `side` of each axis, which is 1 or -1.
+    pub(super) fn corner(&self, side: Vec3) -> Vec3 {
+        let widening = Vec3::new(self.slope_x, self.slope_y, 0.0) * (self.half.z * (side.z + 1.0));
+        let local = side * (self.half + widening);
+        self.center + self.right * local.x + self.up * local.y + self.forward * local.z
+    }
+
+    /// The six planes that enclose it.
+    pub(super) fn walls(&self, bounds: &Bounds) -> impl Iterator<Item = Collider> {
+        let slopes = Vec3::new(self.slope_x, self.slope_y, 0.0);
+        let near = self.center - self.forward * self.half.z;
+        let axes = [(self.right, near), (self.up, near), (self.forward, self.center)];
+        (0..6).map(move |wall| {
+            let ((axis, middle), side) = (axes[wall / 2], [1.0, -1.0][wall % 2]);
+            let normal = (self.forward * slopes[wall / 2] - axis * side).normalize();
+            solid(
+                PLANE,
+                middle + axis * (side * self.half[wall / 2]),
+                normal,
+                bounds.bounce,
+                bounds.sliding_friction,
+            )
+        })
+    }
+}

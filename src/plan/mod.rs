@@ -1,0 +1,188 @@
+//! A scene as flat tables, births for each step and a capacity: all that both backends share.
+//!
+//! Anything constant over a step is computed here, once, so the backends cannot disagree on it.
+//! Functions that are not exact in IEEE 754 come from `libm`, the same on every platform.
+
+mod atlas;
+mod ballistics;
+mod camera;
+mod director;
+mod extent;
+mod fields;
+pub(crate) mod frame;
+mod guides;
+mod input;
+mod launch;
+mod lineage;
+pub(crate) mod look;
+pub(crate) mod math;
+mod peak;
+pub(crate) mod random;
+mod rows;
+mod source;
+pub(crate) mod sprite;
+pub(crate) mod tables;
+
+use std::sync::Arc;
+
+pub(crate) use atlas::Atlas;
+pub use camera::{Lens, View, Viewpoint};
+pub(crate) use director::Director;
+pub use director::Moment;
+pub use frame::{Finish, Shot};
+pub use input::Input;
+pub use peak::Peak;
+pub(crate) use source::Source;
+
+use crate::scene::{Scene, SceneError, limits};
+use crate::{Error, Result};
+use tables::Tables;
+
+/// The capacity of a scene that has no bound and states none, besides its bursts.
+pub const DEFAULT_CAPACITY: u64 = 1_000_000;
+
+/// A scene made ready to run. Cloning it is cheap.
+#[derive(Clone, Debug)]
+pub struct Plan(Arc<Compiled>);
+
+/// The contents of a [`Plan`].
+#[derive(Debug)]
+pub(crate) struct Compiled {
+    pub scene: Scene,
+    pub tables: Tables,
+    pub looks: look::Looks,
+    /// In the order of their births.
+    pub sources: Vec<Source>,
+    /// For each effect, its sources when it is fired from the origin at time zero.
+    shells: Vec<Vec<Source>>,
+    /// The name of each row of the kinds.
+    names: Vec<String>,
+    /// What moves each force.
+    drivers: Vec<fields::Driver>,
+    /// The spawn rules that follow a steered heading.
+    exhausts: Vec<rows::Exhaust>,
+    lamps: Vec<frame::Lamp>,
+    extent: extent::Extent,
+    peak: Option<Peak>,
+    capacity: u32,
+}
+
+impl Plan {
+    /// Checks `scene` and lays it out.
+    pub fn new(scene: Scene) -> Result<Self> {
+        scene.check().map_err(SceneError::from)?;
+        let mut rows = rows::Rows::new(&scene);
+        let mut sources = source::gather(&scene, &mut rows)?;
+        let shells = source::shells(&scene, &mut rows)?;
+        let drivers = fields::add(&scene, &mut rows)?;
+        let rows::Finished { tables, looks, names, exhausts } = rows.finish()?;
+        source::find_ends(&mut sources, &tables);
+        let peak = peak::predict(&tables, &sources, scene.step_rate);
+        let thinned = |count: u64| (count as f64 * scene.density).ceil() as u64;
+        let asked = match (scene.capacity, peak) {
+            (Some(stated), _) => thinned(stated.0),
+            (None, Some(peak)) => peak.particles,
+            (None, None) => sources
+                .iter()
+                .map(|source| source.count)
+                .fold(thinned(DEFAULT_CAPACITY), u64::saturating_add),
+        };
+        let extent = extent::estimate(&scene, &tables, &looks, &sources);
+        let lamps = frame::lamps(&scene);
+        let capacity =
+            u32::try_from(asked.saturating_add(thinned(scene.spare.0))).unwrap_or(u32::MAX);
+        let compiled = Compiled {
+            scene,
+            tables,
+            looks,
+            sources,
+            shells,
+            names,
+            drivers,
+            exhausts,
+            lamps,
+            extent,
+            peak,
+            capacity,
+        };
+        Ok(Self(Arc::new(compiled)))
+    }
+
+    /// Plans the file at `source`, or the built-in scene of that name.
+    pub fn load(source: impl AsRef<std::path::Path>) -> Result<Self> {
+        Self::new(Scene::load(source)?)
+    }
+
+    /// Plans a scene that is given as TOML.
+    pub fn parse(text: &str) -> Result<Self> {
+        Self::new(Scene::parse(text)?)
+    }
+
+    pub(crate) fn compiled(&self) -> &Compiled {
+        &self.0
+    }
+
+    /// Whether `other` is a clone of it.
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
+    /// The scene that it was made from.
+    pub fn scene(&self) -> &Scene {
+        &self.0.scene
+    }
+
+    /// The most particles that can be live at once. Births past it are dropped and counted.
+    pub fn capacity(&self) -> u32 {
+        self.0.capacity
+    }
+
+    /// Refuses a capacity past `most`, which is what fits in `place`.
+    pub(crate) fn fit(&self, most: u64, place: &'static str) -> Result<()> {
+        let (asked, most) = (self.capacity().into(), most.min(limits::CAPACITY));
+        if asked > most { Err(Error::TooMany { asked, most, place }) } else { Ok(()) }
+    }
+
+    /// The bytes of GPU memory that simulating and drawing it take, besides picture-sized buffers.
+    pub fn memory_bytes(&self) -> u64 {
+        let spawns = self.0.tables.kinds.iter().any(|kind| kind.end_rule > kind.first_rule);
+        // Two sides of state, a sprite and its box, and the sums of the census and of binning.
+        let each =
+            2 * 40 + 28 + 2 + if spawns { 4 } else { 0 } + if self.needs_order() { 16 } else { 0 };
+        each * u64::from(self.capacity())
+    }
+
+    /// The most particles that the scene can ask to have live, or `None` if it has no bound.
+    pub fn peak(&self) -> Option<Peak> {
+        self.0.peak
+    }
+
+    /// Where the window loops and a video ends: the scene's `duration`, or else when all has
+    /// died. `None` if that never happens.
+    pub fn duration(&self) -> Option<f64> {
+        let end = self.0.sources.iter().map(|source| source.end).fold(1.0, f64::max);
+        self.0.scene.duration.or(end.is_finite().then(|| end / self.0.scene.step_rate))
+    }
+
+    /// The most batches of births that one step can have.
+    pub(crate) fn most_batches(&self) -> usize {
+        let fired = self.0.shells.iter().flatten().map(Source::most_runs).max().unwrap_or(0)
+            * limits::FIRED;
+        self.0.sources.iter().map(Source::most_runs).sum::<usize>() + fired.max(1)
+    }
+
+    /// The name of the kind in [`Particle::kind`](crate::Particle::kind).
+    pub fn kind_name(&self, kind: u32) -> &str {
+        self.0.names.get(kind as usize).map_or("", String::as_str)
+    }
+
+    /// The number of steps that is nearest to `time`.
+    pub fn steps_to(&self, time: f64) -> u64 {
+        (time * self.0.scene.step_rate).round() as u64
+    }
+
+    /// The first step that ends at or after `time`, which is the one to draw `time` from.
+    pub fn step_showing(&self, time: f64) -> u64 {
+        source::in_steps(time, self.0.scene.step_rate).ceil() as u64
+    }
+}

@@ -1,0 +1,202 @@
+//! The most particles that a scene can have live, worked out without simulating.
+//!
+//! Each kind gets a curve that bounds how many particles one of it and its descendants make up at
+//! each age. A rule's curve is its child's, spread over the ages at which children can be born.
+//! Parents are taken at their worst. Childless particles have independent lifetimes, so they are
+//! counted at their mean, and a Chernoff margin that is passed less than once in 10^10 is added.
+
+use std::collections::VecDeque;
+
+use super::Source;
+use super::source::longest_life;
+use super::tables::*;
+
+/// The most particles that a scene can have live.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Peak {
+    /// How many.
+    pub particles: u64,
+    /// About when, in seconds.
+    pub time: f64,
+}
+
+/// A bound for each bin of age. The last holds for ever.
+#[derive(Clone)]
+struct Curve(Vec<f64>);
+
+impl Curve {
+    fn at(&self, bin: usize) -> f64 {
+        self.0[bin.min(self.0.len() - 1)]
+    }
+
+    fn add(&mut self, other: &Self, scale: f64) {
+        self.0.resize(self.0.len().max(other.0.len()), self.at(usize::MAX));
+        self.0.iter_mut().enumerate().for_each(|(bin, value)| *value += scale * other.at(bin));
+    }
+
+    /// The worst that one birth between `from` and `to` bins later can give.
+    fn once(&self, from: f64, to: f64) -> Self {
+        let first = from as usize;
+        // Once the window holds the whole curve, the worst is its top for ever.
+        let last = if to.is_finite() { to.ceil() as usize } else { first + self.0.len() };
+        let length = if to.is_finite() { last + self.0.len() } else { last };
+        let mut falling: VecDeque<usize> = VecDeque::new();
+        let worst = (first..length).map(|bin| {
+            while falling.pop_back_if(|older| self.at(*older) <= self.at(bin - first)).is_some() {}
+            falling.push_back(bin - first);
+            falling.pop_front_if(|oldest| *oldest + last < bin);
+            self.at(falling[0])
+        });
+        Self(std::iter::repeat_n(0.0, first).chain(worst).collect())
+    }
+
+    /// The worst that `count` births at equal intervals, `rate` a bin, from `from` to `to` give.
+    fn stream(&self, from: f64, to: f64, rate: f64, count: f64) -> Option<Self> {
+        let each = self.once(0.0, 1.0);
+        if to.is_infinite() && each.at(usize::MAX) > 0.0 {
+            return None;
+        }
+        let first = from as usize;
+        let bins =
+            if to.is_finite() { (to.ceil() as usize).saturating_sub(first) } else { usize::MAX };
+        let length = each.0.len() + if to.is_finite() { bins } else { 0 };
+        let mut sum = 0.0;
+        let sums = (0..length).map(|bin| {
+            sum += each.at(bin) - bin.checked_sub(bins).map_or(0.0, |gone| each.at(gone));
+            // Rounding in the running sum must not leave a tail that lasts for ever.
+            if sum < 1e-6 { 0.0 } else { sum * rate * count }
+        });
+        let mut total = Self(std::iter::repeat_n(0.0, first).chain(sums).collect());
+        // Whole births can be one ahead of the rate.
+        total.add(&self.once(from, to), count);
+        Some(total)
+    }
+}
+
+struct Predictor<'a> {
+    tables: &'a Tables,
+    /// Steps a bin.
+    width: f64,
+    /// Whether childless particles count at their mean.
+    likely: bool,
+    /// `Some(None)` for a kind that has no bound, or that is being worked out.
+    known: Vec<Option<Option<Curve>>>,
+}
+
+impl Predictor<'_> {
+    fn family(&mut self, row: u32) -> Option<Curve> {
+        if let Some(known) = &self.known[row as usize] {
+            return known.clone();
+        }
+        self.known[row as usize] = Some(None);
+        let kind = &self.tables.kinds[row as usize];
+        let rules = self.tables.rules(kind);
+        let (delay, width) = (f64::from(kind.delay.element_sum()), self.width);
+        // A particle that dies in the step of its birth is removed in the next one.
+        let longest = longest_life(kind).max(1.0) / width;
+        let shortest = if kind.flags & FATEFUL != 0 {
+            0.0
+        } else {
+            f64::from(kind.lifetime.x + kind.delay.x) / width
+        };
+        let sure = if self.likely && rules.is_empty() {
+            (f64::from(kind.lifetime.x) + delay).max(1.0) / width
+        } else {
+            longest
+        };
+        let survival = |bin: usize| {
+            if bin as f64 <= sure { 1.0 } else { (longest - bin as f64) / (longest - sure) }
+        };
+        let mut total = match longest.is_finite() {
+            true => Curve((0..longest.ceil() as usize).map(survival).chain([0.0]).collect()),
+            false => Curve(vec![1.0]),
+        };
+        for rule in rules {
+            let child = self.family(rule.kind)?;
+            let bins = |time: glam::UVec2| join(time) as f64 / ONE_STEP as f64 / width;
+            match rule.trigger {
+                ON_LIFE => {
+                    // Recycling starts a parent's spawning again.
+                    let endless = rule.stop == split(u64::MAX) || kind.home != NONE;
+                    let to = if endless {
+                        longest
+                    } else {
+                        longest.min(bins(rule.stop) + delay / width)
+                    };
+                    let from = bins(rule.start) + f64::from(kind.delay.x) / width;
+                    let rate = join(rule.rate) as f64 / ONE_STEP as f64 * width;
+                    total.add(&child.stream(from.min(to), to, rate, 1.0)?, 1.0);
+                }
+                ON_COLLISION if kind.flags & FATEFUL == 0 => {}
+                // There is no telling how often it bounces.
+                ON_COLLISION if kind.flags & (STICKS | DIES_ON_CONTACT) == 0 => return None,
+                _ if kind.flags & (MORTAL | FATEFUL) == 0 => {}
+                _ => total.add(&child.once(shortest, longest), rule.count.into()),
+            }
+        }
+        self.known[row as usize] = Some(Some(total.clone()));
+        Some(total)
+    }
+
+    /// The top of the sum of all sources, and its bin.
+    fn top(&mut self, sources: &[Source]) -> Option<(f64, usize)> {
+        // The change from each bin to the next, so that a source costs only its own length.
+        let mut changes = vec![0.0];
+        for source in sources {
+            let family = self.family(self.tables.launches[source.launch as usize].kind)?;
+            let offset = (source.start / self.width).floor();
+            let (from, to) =
+                (source.start / self.width - offset, source.stop / self.width - offset);
+            let mut own = Curve(vec![0.0]);
+            if source.bursts == 1 {
+                own.add(&family.once(from, from), source.count as f64);
+            } else if source.bursts > 1 {
+                own.add(
+                    &family.stream(from, to, self.width / source.interval, source.count as f64)?,
+                    1.0,
+                );
+            }
+            if source.rate > 0.0 {
+                own.add(&family.stream(from, to, source.rate * self.width, 1.0)?, 1.0);
+            }
+            changes.resize(changes.len().max(offset as usize + own.0.len()), 0.0);
+            let mut last = 0.0;
+            for (change, value) in changes[offset as usize..].iter_mut().zip(own.0) {
+                *change += value - std::mem::replace(&mut last, value);
+            }
+        }
+        let mut sum = 0.0;
+        Some(changes.iter().enumerate().fold((0.0, 0), |top, (bin, change)| {
+            sum += change;
+            if sum > top.0 { (sum, bin) } else { top }
+        }))
+    }
+}
+
+/// The peak of `sources`, or `None` if they have no bound.
+pub(super) fn predict(tables: &Tables, sources: &[Source], step_rate: f64) -> Option<Peak> {
+    let finite = |times: &mut dyn Iterator<Item = f64>| {
+        times.filter(|time| time.is_finite()).fold(0.0, f64::max)
+    };
+    let horizon = finite(&mut sources.iter().flat_map(|source| [source.start, source.stop]));
+    let ages = tables
+        .launches
+        .iter()
+        .flat_map(|rule| [rule.start.y, rule.stop.y])
+        .filter(|&age| age != u32::MAX);
+    let life = finite(&mut tables.kinds.iter().map(longest_life).chain(ages.map(f64::from)));
+    // Coarser bins loosen the bound, and keep the work in proportion to the scene.
+    let lasting: f64 = sources
+        .iter()
+        .map(|source| source.stop - source.start)
+        .filter(|span| span.is_finite())
+        .sum();
+    let work = lasting + life * (sources.len() + tables.kinds.len()) as f64;
+    let width = (horizon / 1e6).max(life / 1e5).max(work / 3e7).max(1.0).ceil();
+    let top = |likely: bool| {
+        Predictor { tables, width, likely, known: vec![None; tables.kinds.len()] }.top(sources)
+    };
+    let ((sure, _), (mean, bin)) = (top(false)?, top(true)?);
+    let particles = (sure + 1e-6).floor().min(mean + 7.0 * mean.sqrt() + 20.0) as u64;
+    Some(Peak { particles, time: bin as f64 * width / step_rate })
+}

@@ -1,0 +1,247 @@
+//! Pictures on the GPU.
+//!
+//! Particles are projected to sprites, culled, and sorted back to front if their order shows. One
+//! of two paths then blends all of them, sparks and smoke together, into a texture of linear light:
+//! tiles in compute, or instanced quads. Bloom, the backdrop and the tonemap finish the picture in
+//! the host's pass.
+
+mod options;
+mod post;
+mod quads;
+pub(crate) mod shader;
+mod sprites;
+mod tiles;
+
+use std::collections::BTreeMap;
+
+pub use options::{DrawPath, Options, Target};
+use post::{HALF_FLOAT, Post, bytes_of_view, size_of_view};
+use quads::Quads;
+use shader::{LANES, Progress, Sizes, Sources, TALLY_STRIDE};
+use sprites::Sprites;
+use tiles::{Tiles, canvas_bytes};
+
+use crate::gpu::{Gpu, Kernel, Readback, Shader, Threads, particles_that_fit};
+use crate::plan::look::{Look, TEXTURE};
+use crate::plan::{Plan, Shot};
+use crate::sim::Simulation;
+use crate::{Error, Result};
+
+/// With fewer sprites than this, the passes of the compute path cost more than they save.
+const FEWEST_FOR_TILES: u32 = 20_000;
+
+/// What one frame drew.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Drawn {
+    /// The path that drew it.
+    pub path: DrawPath,
+    /// The live and the visible particles of each kind that has any, by name.
+    pub kinds: BTreeMap<String, [u64; 2]>,
+}
+
+/// Draws one view of a [`Simulation`]. It records work into the caller's encoder and never blocks.
+#[derive(Debug)]
+pub struct Renderer {
+    gpu: Gpu,
+    plan: Plan,
+    options: Options,
+    sprites: Sprites,
+    tiles: Option<Tiles>,
+    quads: Quads,
+    post: Post,
+    tally: Kernel,
+    /// The sprites, blended.
+    light: wgpu::TextureView,
+    /// The host's depth buffer, or a stand-in that is never read.
+    depth: wgpu::TextureView,
+}
+
+impl Renderer {
+    /// A renderer for simulations of `plan`. `options` can be just the target's format.
+    pub fn new(gpu: &Gpu, plan: &Plan, options: impl Into<Options>) -> Result<Self> {
+        let options: Options = options.into();
+        let software = gpu.threads == Threads::Long;
+        let sizes =
+            Sizes::for_device(plan, gpu, software || options.path == Some(DrawPath::Compute));
+        plan.fit(
+            particles_that_fit(&gpu.device.limits()) - u64::from(sizes.sprites - plan.capacity()),
+            "on this adapter",
+        )?;
+        // A software driver would sample a texture for every pixel of every tile that is touched.
+        let slow =
+            software && plan.compiled().looks.looks.iter().any(|look| look.figure >= TEXTURE);
+        let tiled = options
+            .path
+            .map_or(plan.capacity() >= FEWEST_FOR_TILES && !slow, |path| path == DrawPath::Compute);
+
+        let sources = Sources::new(plan, sizes, &options);
+        let bin = Shader::new(gpu, "bin", &sources.bin());
+        let renderer = Self {
+            gpu: gpu.clone(),
+            plan: plan.clone(),
+            options,
+            sprites: Sprites::new(gpu, plan, sizes, &options, &sources, &bin)?,
+            tiles: tiled.then(|| Tiles::new(gpu, sizes, &sources, &bin)),
+            quads: Quads::new(gpu, &sources, &bin),
+            post: Post::new(gpu),
+            tally: Shader::new(gpu, "tally", &sources.tally()).kernel("tally"),
+            light: gpu.texture("light", glam::UVec2::ONE, HALF_FLOAT),
+            depth: gpu.texture("no depth", glam::UVec2::ONE, HALF_FLOAT),
+        };
+        gpu.health().map(|()| renderer)
+    }
+
+    /// The options that it was made with.
+    pub fn options(&self) -> Options {
+        self.options
+    }
+
+    /// Gives it the depth buffer that [`Options::softness`] hides particles behind. It must have
+    /// `TEXTURE_BINDING` and the picture's size, and be drawn before [`prepare`](Self::prepare).
+    /// The view's projection says what its values mean, so reversed depth needs nothing more.
+    pub fn set_depth_buffer(&mut self, depth: &wgpu::TextureView) {
+        self.depth = depth.clone();
+    }
+
+    /// Shows or hides the kinds called `name`, from the next submit on.
+    pub fn show_kind(&self, name: &str, shown: bool) {
+        for (row, look) in (0..)
+            .zip(&self.plan.compiled().looks.looks)
+            .filter(|(row, _)| self.plan.kind_name(*row) == name)
+        {
+            let look = Look { opacity: if shown { look.opacity } else { 0.0 }, ..*look };
+            self.gpu.queue.write_buffer(
+                &self.sprites.tables,
+                u64::from(row) * size_of::<Look>() as u64,
+                bytemuck::bytes_of(&look),
+            );
+        }
+    }
+
+    /// Records all the work of a picture but the last pass, which [`draw`](Self::draw) records.
+    pub fn prepare(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        simulation: &Simulation,
+        shot: &Shot,
+    ) -> Result<()> {
+        let (gpu, size) = (&self.gpu, shot.view.size);
+        shot.fit(gpu.device.limits().max_texture_dimension_2d)?;
+        if !self.plan.is(simulation.plan()) {
+            return Err(Error::Argument("this renderer was made for another plan".into()));
+        }
+        if self.options.softness.is_some()
+            && (size_of_view(&self.depth) != size
+                || !self.depth.texture().format().has_depth_aspect())
+        {
+            return Err(Error::Argument(
+                "`softness` needs `set_depth_buffer` with a buffer of the picture's size".into(),
+            ));
+        }
+        let tiles = self.tiles.as_mut().filter(|_| canvas_bytes(size).1 <= gpu.most_bytes());
+        let tiled = tiles.is_some();
+        let wide = !tiled && gpu.device.features().contains(wgpu::Features::FLOAT32_BLENDABLE);
+        let format = if wide { wgpu::TextureFormat::Rgba32Float } else { HALF_FLOAT };
+        if (size_of_view(&self.light), self.light.texture().format()) != (size, format) {
+            self.light = gpu.texture("light", size, format);
+        }
+
+        self.sprites.record(
+            gpu,
+            encoder,
+            simulation,
+            shot,
+            self.options.softness.unwrap_or_default(),
+        );
+        if let Some(tiles) = tiles {
+            tiles.record(gpu, encoder, &self.sprites, &self.depth, self.light.texture())?;
+        }
+        self.quads.record(gpu, encoder, &self.sprites, &self.depth, &self.light, tiled);
+        self.post.record(
+            gpu,
+            encoder,
+            (&self.plan, shot),
+            &self.options,
+            &self.light,
+            &self.sprites.sampler,
+        );
+        gpu.health()
+    }
+
+    /// Records only the projection and the sort.
+    pub(crate) fn project(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        simulation: &Simulation,
+        shot: &Shot,
+    ) {
+        self.sprites.record(&self.gpu, encoder, simulation, shot, 0.0);
+    }
+
+    /// Draws the picture that was last prepared over the viewport of `pass`.
+    pub fn draw(&self, pass: &mut wgpu::RenderPass) {
+        self.post.draw(pass);
+    }
+
+    /// Counts what was last prepared. Call it before `simulation` takes another step.
+    pub fn read_drawn(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        simulation: &Simulation,
+    ) -> Readback<Drawn> {
+        let tallies =
+            self.gpu.storage("tallies", 8 * self.plan.compiled().looks.looks.len() as u64);
+        let call = self.tally.bind(
+            &self
+                .sprites
+                .resources(&[("motions", &simulation.streams().motions), ("tallies", &tallies)]),
+        );
+        let (groups, fold) = (self.plan.capacity().div_ceil(LANES * TALLY_STRIDE), self.gpu.fold());
+        call.run(
+            &mut encoder.begin_compute_pass(&Default::default()),
+            [groups.min(fold), groups.div_ceil(fold)],
+        );
+        let parts =
+            [(&self.sprites.bins, 0..size_of::<Progress>() as u64), (&tallies, 0..tallies.size())];
+        let plan = self.plan.clone();
+        Readback::of_buffers(&self.gpu, encoder, &parts, move |parts| {
+            let instanced = bytemuck::pod_read_unaligned::<Progress>(parts[0]).instanced != 0;
+            let mut kinds: BTreeMap<String, [u64; 2]> = BTreeMap::new();
+            for (row, &[live, visible]) in (0..)
+                .zip(bytemuck::cast_slice::<u8, [u32; 2]>(parts[1]))
+                .filter(|(_, counts)| counts[0] > 0)
+            {
+                let sums = kinds.entry(plan.kind_name(row).into()).or_default();
+                *sums = [sums[0] + u64::from(live), sums[1] + u64::from(visible)];
+            }
+            Drawn { path: if instanced { DrawPath::Instanced } else { DrawPath::Compute }, kinds }
+        })
+    }
+
+    /// The indices of the visible sprites, back to front, if it sorts.
+    pub(crate) fn read_order(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+    ) -> Option<Readback<Vec<u32>>> {
+        let parts =
+            [(&self.sprites.bins, 0..4), (&self.sprites.order, 0..self.sprites.order.size())];
+        let decode = |parts: &[&[u8]]| {
+            bytemuck::cast_slice(parts[1])[..bytemuck::pod_read_unaligned::<u32>(parts[0]) as usize]
+                .to_vec()
+        };
+        self.options
+            .sorts(&self.plan)
+            .then(|| Readback::of_buffers(&self.gpu, encoder, &parts, decode))
+    }
+
+    /// The bytes of GPU memory that it holds: for its particles, and for the picture.
+    pub fn memory_bytes(&self) -> [u64; 2] {
+        [
+            self.sprites.bytes(),
+            self.tiles.as_ref().map_or(0, Tiles::bytes)
+                + bytes_of_view(&self.light)
+                + self.post.bytes(),
+        ]
+    }
+}

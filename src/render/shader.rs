@@ -1,0 +1,192 @@
+//! The renderer's shaders, made for one plan so that they pay only for the features that it uses.
+
+use glam::{Vec2, Vec3};
+
+use super::{Options, Target};
+use crate::gpu::{Gpu, Source, Threads, files};
+use crate::plan::look::{self, BALL, DISC, GLOW, Key, Look, SQUARE, TEXTURE};
+use crate::plan::{Finish, Plan, frame, sprite, tables};
+use crate::scene::{Background, Tonemap};
+
+crate::layout::shared! {
+    constants {
+        /// Pixels along a tile's side.
+        TILE: u32 = 8;
+        /// The most sprites that one thread paints.
+        RUN: u32 = 256;
+        /// Quads in one instance.
+        QUADS: u32 = 1024;
+        LANES: u32 = 128;
+        /// Particles that one thread counts.
+        TALLY_STRIDE: u32 = 128;
+    }
+
+    /// How far a frame has got.
+    struct Progress {
+        /// The sprites to draw. The sort lowers this to those that are visible.
+        sprites: u32,
+        pairs: u32,
+        /// The batches that have been begun.
+        batches: u32,
+        /// One if the instanced draw makes this frame.
+        instanced: u32,
+    }
+}
+
+/// The rows of `Calls` in `shaders/render/bin.wgsl`.
+#[derive(Clone, Copy)]
+pub(super) enum Row {
+    Project,
+    Measure,
+    List,
+    Starts,
+    Runs,
+    Fold,
+    Tiles,
+    Draw,
+}
+
+/// The sizes that the shaders and the buffers agree on.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Sizes {
+    /// The most sprites, guides included.
+    pub sprites: u32,
+    /// Pairs of a tile and a sprite in one batch.
+    pub pairs: u32,
+    pub batches: u32,
+    /// Sprites or pairs that one thread lists.
+    pub stride: u32,
+    pub scan_lanes: u32,
+    pub patch: u32,
+    pub fold: u32,
+}
+
+impl Sizes {
+    pub fn new(plan: &Plan, threads: Threads, fold: u32, persists: bool) -> Self {
+        let guides = if plan.scene().render.guides.is_empty() { 0 } else { Plan::MOST_GUIDES };
+        let sprites = plan.capacity().saturating_add(guides).max(1);
+        // A batch has about one pair for each pixel of a 1080p picture.
+        let pairs = sprites.saturating_mul(8).clamp(1 << 18, 1 << 21).next_multiple_of(RUN);
+        let batches = (sprites.div_ceil(pairs / 4) + 1).max(if persists { 32 } else { 0 });
+        let [stride, scan_lanes, patch] =
+            if threads == Threads::Wide { [4, 256, 1] } else { [32, 8, TILE] };
+        Self { sprites, pairs, batches, stride, scan_lanes, patch, fold }
+    }
+
+    pub fn for_device(plan: &Plan, gpu: &Gpu, persists: bool) -> Self {
+        Self::new(plan, gpu.threads, gpu.fold(), persists)
+    }
+
+    pub fn blocks(&self) -> u32 {
+        self.sprites.div_ceil(self.stride * self.scan_lanes)
+    }
+}
+
+/// The parts that the shaders for sprites are put together from.
+#[derive(Debug)]
+pub(crate) struct Sources {
+    common: Source,
+}
+
+impl Sources {
+    pub fn new(plan: &Plan, sizes: Sizes, options: &Options) -> Self {
+        let looks = &plan.compiled().looks;
+        let any = |test: fn(&Look) -> bool| looks.looks.iter().any(test);
+        let guides = !plan.scene().render.guides.is_empty();
+        let streaks = any(|look| look.streak > 0.0);
+        let spins = any(|look| {
+            look.figure >= SQUARE
+                && (look.rotation != Vec2::ZERO || look.spin != Vec2::ZERO || look.turn != 0.0)
+        });
+        let flat = |key: &Key| {
+            key.color == Vec3::ONE && [key.opacity, key.size, key.intensity] == [1.0; 3]
+        };
+        let rows = |length: usize| length.max(1) as u32;
+        let depth =
+            if options.target.samples > 1 { "texture_multisampled_2d" } else { "texture_2d" };
+        let common = Source::new(
+            [tables::wgsl(), look::wgsl(), frame::wgsl(), sprite::wgsl(), wgsl()].concat(),
+        )
+        .and(&format!("alias HostDepth = {depth}<f32>;\n"))
+        .and(files!("common/dispatch", "common/math", "render/frame", "render/sprite"))
+        .with(&[
+            ("KINDS", rows(looks.looks.len())),
+            ("KEYS", rows(looks.keys.len())),
+            ("COLORS", rows(looks.colors.len())),
+            ("PAIRS", sizes.pairs),
+            ("BATCHES", sizes.batches),
+            ("STRIDE", sizes.stride),
+            ("SCAN_LANES", sizes.scan_lanes),
+            ("BLOCKS", sizes.blocks()),
+            ("PATCH", sizes.patch),
+            ("FOLD", sizes.fold),
+        ])
+        .with(&[
+            ("SORTED", options.sorts(plan)),
+            ("COVERS", plan.needs_order()),
+            ("OCCLUDED", options.softness.is_some()),
+            ("HEAT", options.heat_map),
+            ("GUIDES", guides),
+            ("GLOWS", any(|look| look.figure == GLOW)),
+            ("DISCS", any(|look| look.figure == DISC)),
+            ("BALLS", any(|look| look.figure == BALL)),
+            ("SQUARES", guides || any(|look| look.figure == SQUARE)),
+            ("TEXTURES", any(|look| look.figure >= TEXTURE)),
+            ("STREAKS", streaks),
+            ("SPINS", spins),
+            ("TURNS", streaks || spins || guides),
+            ("CURVES", !looks.keys.iter().all(flat)),
+            ("DELAYS", any(|look| look.delay != Vec2::ZERO)),
+            ("TWINKLES", any(|look| look.twinkle > 0.0)),
+            ("STROBES", any(|look| look.strobe != Vec2::ZERO)),
+            ("LIT", any(|look| look.lit > 0.0)),
+        ]);
+        Self { common }
+    }
+
+    pub fn project(&self) -> Result<Source, String> {
+        self.common.clone().and(files!("common/random", "common/clock", "render/project")).pinned()
+    }
+
+    pub fn bin(&self) -> Source {
+        self.common.clone().and(files!("common/scan", "render/bin"))
+    }
+
+    pub fn paint(&self) -> Source {
+        self.common.clone().and(files!("render/shade", "render/paint"))
+    }
+
+    pub fn quads(&self) -> Source {
+        self.common.clone().and(files!("render/shade", "render/quads"))
+    }
+
+    pub fn tally(&self) -> Source {
+        self.common.clone().and(files!("render/tally"))
+    }
+}
+
+/// The switches of the shader that finishes a picture.
+pub(crate) type Switches = [(&'static str, bool); 6];
+
+pub(crate) fn switches(finish: &Finish, options: &Options) -> Switches {
+    let Target { format, straight_alpha, .. } = options.target;
+    let float = matches!(
+        format,
+        wgpu::TextureFormat::Rgba16Float
+            | wgpu::TextureFormat::Rgba32Float
+            | wgpu::TextureFormat::Rg11b10Ufloat
+    );
+    [
+        ("BLURS", finish.blurs()),
+        ("NIGHT", finish.background == Background::Night),
+        ("FILMIC", finish.tonemap == Tonemap::Filmic),
+        ("HEAT", options.heat_map),
+        ("STRAIGHT", straight_alpha),
+        ("ENCODES", !float && !format.is_srgb()),
+    ]
+}
+
+pub(crate) fn finish_source(switches: &Switches) -> Source {
+    let text = files!("common/random", "render/bloom", "render/scenery", "render/finish");
+    Source::new(frame::wgsl()).and(text).with(switches)
+}

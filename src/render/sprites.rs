@@ -1,0 +1,203 @@
+//! The sprites of a frame: projected, culled and put in order.
+
+use bytemuck::{bytes_of, cast_slice};
+use glam::{UVec2, Vec4};
+use wgpu::BindingResource;
+use wgpu::util::DeviceExt;
+
+use super::Options;
+use super::shader::{Progress, Row, Sizes, Sources};
+use crate::gpu::{Call, Gpu, Kernel, Shader};
+use crate::plan::frame::Frame;
+use crate::plan::look::{Key, Look};
+use crate::plan::sprite::Shape;
+use crate::plan::{Atlas, Plan, Shot};
+use crate::sim::{Simulation, Streams};
+use crate::sort::{SortBuffers, Sorter};
+use crate::{Error, Result};
+
+#[derive(Debug)]
+pub(super) struct Sprites {
+    pub frame: wgpu::Buffer,
+    pub tables: wgpu::Buffer,
+    shapes: wgpu::Buffer,
+    colors: wgpu::Buffer,
+    boxes: wgpu::Buffer,
+    keys: wgpu::Buffer,
+    pub order: wgpu::Buffer,
+    /// Starts with the frame's [`Progress`].
+    pub bins: wgpu::Buffer,
+    pub calls: wgpu::Buffer,
+    atlas: wgpu::TextureView,
+    pub sampler: wgpu::Sampler,
+    begin: Kernel,
+    project: Kernel,
+    sorter: Option<Sorter>,
+}
+
+impl Sprites {
+    pub fn new(
+        gpu: &Gpu,
+        plan: &Plan,
+        sizes: Sizes,
+        options: &Options,
+        sources: &Sources,
+        bin: &Shader,
+    ) -> Result<Self> {
+        let looks = &plan.compiled().looks;
+        let each = |label: &str, bytes: u64| gpu.storage(label, bytes * u64::from(sizes.sprites));
+        let sorts = options.sorts(plan);
+        let keyed = u64::from(sorts || !plan.scene().render.guides.is_empty());
+        let (keys, order) = (each("depth keys", 4 * keyed), each("order", 4 * u64::from(sorts)));
+        let words = sizes.blocks() * (1 + sizes.scan_lanes);
+        let bins = gpu.storage("bins", size_of::<Progress>() as u64 + 4 * u64::from(words));
+        let table_bytes =
+            [cast_slice(&looks.looks), cast_slice(&looks.keys), cast_slice::<_, u8>(&looks.colors)]
+                .concat();
+        let tables =
+            gpu.storage("looks", table_bytes.len().max(size_of::<(Look, Key, Vec4)>()) as u64);
+        gpu.queue.write_buffer(&tables, 0, &table_bytes);
+        let buffers = SortBuffers { keys: &keys, values: &order, count: &bins };
+        let linear = wgpu::FilterMode::Linear;
+        Ok(Self {
+            frame: gpu.uniform::<Frame>("frame"),
+            tables,
+            shapes: each("shapes", size_of::<Shape>() as u64),
+            colors: each("colors", 8),
+            boxes: each("boxes", if options.softness.is_some() { 8 } else { 4 }),
+            calls: gpu.dispatches("frame dispatches", Row::Draw as u64 + 2),
+            atlas: atlas(gpu, &looks.atlas),
+            sampler: gpu.device.create_sampler(&wgpu::SamplerDescriptor {
+                label: Some("smooth"),
+                mag_filter: linear,
+                min_filter: linear,
+                mipmap_filter: wgpu::MipmapFilterMode::Linear,
+                ..Default::default()
+            }),
+            begin: bin.kernel("begin_frame"),
+            project: Shader::new(gpu, "project", &sources.project().map_err(Error::Argument)?)
+                .kernel("project"),
+            sorter: sorts.then(|| Sorter::of_indices(gpu, buffers)).transpose()?,
+            keys,
+            order,
+            bins,
+        })
+    }
+
+    /// What any of the shaders for sprites may use, and `more`.
+    pub fn resources<'a>(
+        &'a self,
+        more: &[(&'a str, &'a wgpu::Buffer)],
+    ) -> Vec<(&'a str, BindingResource<'a>)> {
+        let buffers = [
+            ("frame", &self.frame),
+            ("tables", &self.tables),
+            ("shapes", &self.shapes),
+            ("colors", &self.colors),
+            ("boxes", &self.boxes),
+            ("keys", &self.keys),
+            ("order", &self.order),
+            ("bins", &self.bins),
+            ("progress", &self.bins),
+            ("sprite_count", &self.bins),
+            ("calls", &self.calls),
+        ];
+        let others = [
+            ("atlas", BindingResource::TextureView(&self.atlas)),
+            ("smooth_sampler", BindingResource::Sampler(&self.sampler)),
+        ];
+        buffers
+            .iter()
+            .chain(more)
+            .map(|&(name, buffer)| (name, buffer.as_entire_binding()))
+            .chain(others)
+            .collect()
+    }
+
+    pub fn record(
+        &self,
+        gpu: &Gpu,
+        encoder: &mut wgpu::CommandEncoder,
+        simulation: &Simulation,
+        shot: &Shot,
+        softness: f32,
+    ) {
+        let (frame, guides) = simulation.plan().frame(shot, simulation.moment());
+        let (z, w) = (shot.view.clip_from_view.z_axis, shot.view.clip_from_view.w_axis);
+        let frame = Frame {
+            unproject: Vec4::new(w.w, -w.z, z.w, -z.z),
+            hardness: softness.max(1e-6).recip(),
+            ..frame
+        };
+        let shapes: Vec<Shape> = guides.iter().map(|(packed, _)| packed.shape).collect();
+        let colors: Vec<UVec2> = guides.iter().map(|(packed, _)| packed.color).collect();
+        let keys: Vec<u32> = guides.iter().map(|&(_, key)| key).collect();
+        let writes = [
+            (&self.frame, 0, bytes_of(&frame)),
+            (&self.shapes, 0, cast_slice(&shapes)),
+            (&self.colors, 0, cast_slice(&colors)),
+            (&self.keys, 0, cast_slice(&keys)),
+        ];
+        gpu.upload(encoder, &writes);
+        let slots = std::mem::offset_of!(Frame, slots) as u64;
+        encoder.copy_buffer_to_buffer(simulation.count_buffer(), 0, &self.frame, slots, 4);
+
+        let Streams { places, motions, lives } = simulation.streams();
+        let resources =
+            self.resources(&[("places", places), ("motions", motions), ("lives", lives)]);
+        let [begin, project]: [Call; 2] =
+            [&self.begin, &self.project].map(|kernel| kernel.bind(&resources));
+        gpu.timers.compute(encoder, "project", |pass| {
+            begin.run(pass, [1, 1]);
+            project.run_indirect(pass, &self.calls, Row::Project as u64);
+        });
+        self.sorter.iter().for_each(|sorter| sorter.sort(encoder));
+    }
+
+    pub fn bytes(&self) -> u64 {
+        let buffers = [
+            &self.tables,
+            &self.shapes,
+            &self.colors,
+            &self.boxes,
+            &self.keys,
+            &self.order,
+            &self.bins,
+        ];
+        buffers.map(wgpu::Buffer::size).iter().sum::<u64>()
+            + self.sorter.as_ref().map_or(0, Sorter::memory_bytes)
+    }
+}
+
+fn atlas(gpu: &Gpu, atlas: &Atlas) -> wgpu::TextureView {
+    // OpenGL takes one layer for a plain texture, and a multiple of six for cubes.
+    let layers = (atlas.layers.max(2)..).find(|layers| layers % 6 != 0).unwrap_or_default();
+    let mut halves: Vec<u16> = Vec::new();
+    for (level, texels) in atlas.levels.iter().enumerate() {
+        let end = halves.len() + 4 * (layers * (atlas.side >> level).pow(2)) as usize;
+        halves.extend(
+            cast_slice::<Vec4, f32>(texels)
+                .iter()
+                .map(|&value| half::f16::from_f32(value).to_bits()),
+        );
+        halves.resize(end, 0);
+    }
+    let descriptor = wgpu::TextureDescriptor {
+        label: Some("atlas"),
+        size: wgpu::Extent3d {
+            width: atlas.side,
+            height: atlas.side,
+            depth_or_array_layers: layers,
+        },
+        mip_level_count: atlas.levels.len() as u32,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format: wgpu::TextureFormat::Rgba16Float,
+        usage: wgpu::TextureUsages::TEXTURE_BINDING,
+        view_formats: &[],
+    };
+    let order = wgpu::util::TextureDataOrder::MipMajor;
+    gpu.device
+        .create_texture_with_data(&gpu.queue, &descriptor, order, cast_slice(&halves))
+        .create_view(&Default::default())
+}

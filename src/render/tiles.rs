@@ -1,0 +1,139 @@
+//! Drawing in compute. `shaders/render/bin.wgsl` and `paint.wgsl` explain it.
+
+use glam::UVec2;
+
+use super::shader::{RUN, Row, Sizes, Sources, TILE};
+use super::sprites::Sprites;
+use crate::Result;
+use crate::gpu::{Gpu, Kernel, Shader};
+use crate::sort::{Job, SortBuffers, Sorter};
+
+/// The pipelines, and the buffers whose size does not depend on the picture's.
+#[derive(Debug)]
+pub(super) struct Tiles {
+    batches: u32,
+    /// In the order in which they run.
+    kernels: [Kernel; 8],
+    pair_count: wgpu::Buffer,
+    pairs: [wgpu::Buffer; 2],
+    runs: wgpu::Buffer,
+    sized: Option<Sized>,
+}
+
+#[derive(Debug)]
+struct Sized {
+    size: UVec2,
+    passes: u32,
+    sorter: Sorter,
+    starts: wgpu::Buffer,
+    canvas: wgpu::Buffer,
+}
+
+/// The bytes of one row of the canvas, and of all of it.
+pub(super) fn canvas_bytes(size: UVec2) -> (u32, u64) {
+    let row = size.x.next_multiple_of(32) * 8;
+    (row, u64::from(row) * u64::from(size.y.next_multiple_of(TILE)))
+}
+
+impl Tiles {
+    pub fn new(gpu: &Gpu, sizes: Sizes, sources: &Sources, bin: &Shader) -> Self {
+        let paint = Shader::new(gpu, "paint", &sources.paint());
+        let [measure, settle, begin, list, starts] =
+            ["measure", "settle", "begin_batch", "list", "find_starts"]
+                .map(|entry| bin.kernel(entry));
+        let [runs, fold, tiles] =
+            ["paint_runs", "fold_runs", "paint_tiles"].map(|entry| paint.kernel(entry));
+        Self {
+            batches: sizes.batches,
+            kernels: [measure, settle, begin, list, starts, runs, fold, tiles],
+            pair_count: gpu.storage("pair count", 4),
+            pairs: ["pair tiles", "pair sprites"]
+                .map(|label| gpu.storage(label, 4 * u64::from(sizes.pairs))),
+            runs: gpu.storage("runs", u64::from(sizes.pairs / RUN * TILE * TILE) * 16),
+            sized: None,
+        }
+    }
+
+    fn resized(&mut self, gpu: &Gpu, size: UVec2) -> Result<Sized> {
+        let tiles = size.map(|side| side.div_ceil(TILE)).element_product();
+        let passes = if tiles <= 1 << 16 { 2 } else { 3 };
+        let buffers =
+            SortBuffers { keys: &self.pairs[0], values: &self.pairs[1], count: &self.pair_count };
+        let sorter = match self.sized.take() {
+            Some(old) if old.size == size => return Ok(old),
+            Some(old) if old.passes == passes => old.sorter,
+            _ => Sorter::for_job(gpu, buffers, Job { passes, drops: true, ..Job::default() })?,
+        };
+        let starts = gpu.storage("tile starts", 4 * u64::from(tiles + 1));
+        Ok(Sized {
+            size,
+            passes,
+            sorter,
+            starts,
+            canvas: gpu.storage("canvas", canvas_bytes(size).1),
+        })
+    }
+
+    /// Paints `sprites` into `light`, or leaves it clear and sizes the instanced draw instead.
+    pub fn record(
+        &mut self,
+        gpu: &Gpu,
+        encoder: &mut wgpu::CommandEncoder,
+        sprites: &Sprites,
+        depth: &wgpu::TextureView,
+        light: &wgpu::Texture,
+    ) -> Result<()> {
+        let sized = self.resized(gpu, UVec2::new(light.width(), light.height()))?;
+        let Sized { size, sorter, starts, canvas, .. } = self.sized.insert(sized);
+        let call = |kernel: &Kernel, [tiles, owners]: &[wgpu::Buffer; 2]| {
+            let pairs =
+                [("pair_count", &self.pair_count), ("pair_tiles", tiles), ("pair_sprites", owners)];
+            let mut resources = sprites.resources(
+                &[pairs, [("starts", &*starts), ("runs", &self.runs), ("canvas", &*canvas)]]
+                    .concat(),
+            );
+            resources.push(("host_depth", wgpu::BindingResource::TextureView(depth)));
+            kernel.bind(&resources)
+        };
+        let [measure, settle, begin, list, find_starts, runs, fold, tiles] =
+            std::array::from_fn(|index| {
+                call(&self.kernels[index], if index < 4 { &self.pairs } else { &sorter.sorted })
+            });
+        let calls = &sprites.calls;
+        for batch in 0..self.batches {
+            gpu.timers.compute(encoder, "bin", |pass| {
+                if batch == 0 {
+                    measure.run_indirect(pass, calls, Row::Measure as u64);
+                    settle.run(pass, [1, 1]);
+                }
+                begin.run(pass, [1, 1]);
+                list.run_indirect(pass, calls, Row::List as u64);
+                sorter.record(pass);
+                find_starts.run_indirect(pass, calls, Row::Starts as u64);
+            });
+            gpu.timers.compute(encoder, "paint", |pass| {
+                for (call, row) in [(&runs, Row::Runs), (&fold, Row::Fold), (&tiles, Row::Tiles)] {
+                    call.run_indirect(pass, calls, row as u64);
+                }
+            });
+        }
+        let layout = wgpu::TexelCopyBufferLayout {
+            bytes_per_row: Some(canvas_bytes(*size).0),
+            ..Default::default()
+        };
+        encoder.copy_buffer_to_texture(
+            wgpu::TexelCopyBufferInfo { buffer: canvas, layout },
+            light.as_image_copy(),
+            light.size(),
+        );
+        Ok(())
+    }
+
+    pub fn bytes(&self) -> u64 {
+        let sized = self
+            .sized
+            .as_ref()
+            .map_or(0, |sized| sized.sorter.memory_bytes() + sized.canvas.size());
+        2 * self.pairs[0].size() + self.runs.size() + sized
+    }
+}

@@ -1,0 +1,214 @@
+//! Validation. A fault carries the path of keys to its value, which loading turns into a line.
+
+mod particle;
+mod world;
+
+use std::fmt::Display;
+
+use glam::Vec3;
+
+use super::error::unknown;
+use super::tree::{Mistake, Node};
+use super::{Curve, Effect, Kinds, Range, Scene, SceneError};
+
+/// The limits on a scene. Past one it is refused at once.
+pub mod limits {
+    /// Bytes in a scene file.
+    pub const FILE_BYTES: u64 = 8 << 20;
+    /// Files that a scene includes.
+    pub const INCLUDES: usize = 256;
+    /// Kinds, counting those of each different shell.
+    pub const KINDS: usize = 65_535;
+    /// Shells that differ in more than time and place.
+    pub const EFFECTS: usize = 10_000;
+    /// Shots in a show.
+    pub const CUES: usize = 200_000;
+    /// Emitters of effects that were fired while running, and still have births to come.
+    pub const FIRED: usize = 4_096;
+    /// Emitters, forces, colliders, controls or keys in one list.
+    pub const LIST: usize = 100_000;
+    /// Forces or colliders that one particle meets.
+    pub const FIELDS: usize = 4_096;
+    /// Spawn rules of one kind.
+    pub const SPAWNS: usize = 32;
+    /// Generations of children, and links of `extends`.
+    pub const NESTING: usize = 64;
+    /// Children of one rule at one instant, or in one step.
+    pub const CHILDREN: u64 = 1 << 21;
+    /// Births of one emitter at one instant, or in one second.
+    pub const BIRTHS: f64 = 1e10;
+    /// Any time, in seconds.
+    pub const SECONDS: f64 = 2e6;
+    /// Steps a second.
+    pub const STEP_RATE: f64 = 1000.0;
+    /// Any length, speed or acceleration.
+    pub const LENGTH: f32 = 1e9;
+    /// Particles on either backend; a device may hold fewer.
+    pub const CAPACITY: u64 = 1 << 28;
+    /// Pixels along a texture's side.
+    pub const TEXTURE_SIDE: u32 = 8192;
+    /// Frames of all textures together.
+    pub const FRAMES: u32 = 256;
+    /// Pixels along a picture's side.
+    pub const PICTURE_SIDE: u32 = 8192;
+}
+
+/// What is wrong, and the keys that lead to it.
+pub(crate) struct Fault {
+    path: Vec<String>,
+    cause: String,
+}
+
+type Checked = Result<(), Fault>;
+
+impl Fault {
+    pub(super) fn within<T>(self, root: &Node) -> Result<T, Mistake> {
+        root.nearest(&self.path).mistake(self.cause)
+    }
+}
+
+impl From<Fault> for SceneError {
+    fn from(fault: Fault) -> Self {
+        Self::new(format!("{}: {}", fault.path.join("."), fault.cause))
+    }
+}
+
+/// Puts `key` in front of the path of a fault in `checked`.
+fn under(key: impl Display, checked: Checked) -> Checked {
+    checked.map_err(|mut fault| {
+        fault.path.insert(0, key.to_string());
+        fault
+    })
+}
+
+fn require(holds: bool, key: &str, cause: impl Display) -> Checked {
+    match holds {
+        true => Ok(()),
+        false => Err(Fault { path: vec![key.into()], cause: cause.to_string() }),
+    }
+}
+
+fn each<T>(key: &str, items: &[T], most: usize, check: impl Fn(&T) -> Checked) -> Checked {
+    require(items.len() <= most, key, format_args!("the limit is {most} of `{key}`"))?;
+    under(key, items.iter().enumerate().try_for_each(|(index, item)| under(index, check(item))))
+}
+
+fn between<T: Into<f64>>(key: &str, value: impl Into<Option<T>>, least: f64, most: f64) -> Checked {
+    value.into().map(T::into).map_or(Ok(()), |value| {
+        let cause = format_args!("`{key}` must be from {least} to {most}, not {}", value as f32);
+        require(value >= least * (1.0 - 1e-6 * least.signum()) && value <= most, key, cause)
+    })
+}
+
+/// A size, or anything else that cannot be negative.
+fn amount(key: &str, value: impl Into<Option<f32>>) -> Checked {
+    between::<f32>(key, value, 0.0, limits::LENGTH.into())
+}
+
+fn positive(key: &str, value: impl Into<Option<f32>>) -> Checked {
+    between::<f32>(key, value, 1e-6, limits::LENGTH.into())
+}
+
+fn signed(key: &str, value: impl Into<Option<f32>>) -> Checked {
+    between::<f32>(key, value, (-limits::LENGTH).into(), limits::LENGTH.into())
+}
+
+fn share(key: &str, value: f32) -> Checked {
+    between::<f32>(key, value, 0.0, 1.0)
+}
+
+fn seconds(key: &str, value: impl Into<Option<f64>>) -> Checked {
+    between::<f64>(key, value, 0.0, limits::SECONDS)
+}
+
+fn interval(key: &str, value: Option<f64>) -> Checked {
+    between::<f64>(key, value, 1e-3, limits::SECONDS)
+}
+
+fn vector(key: &str, value: impl Into<Option<Vec3>>) -> Checked {
+    value.into().unwrap_or_default().to_array().into_iter().try_for_each(|part| signed(key, part))
+}
+
+fn sizes(key: &str, value: impl Into<Option<Vec3>>) -> Checked {
+    value.into().unwrap_or_default().to_array().into_iter().try_for_each(|part| amount(key, part))
+}
+
+fn direction(key: &str, value: Option<Vec3>) -> Checked {
+    vector(key, value)?;
+    let points = value.is_none_or(|value| value.try_normalize().is_some());
+    require(points, key, format_args!("`{key}` is zero, so it points nowhere"))
+}
+
+fn range(key: &str, Range { min, max }: Range, least: f64, most: f64) -> Checked {
+    between::<f64>(key, min, least, most)?;
+    between::<f64>(key, max, least, most)?;
+    require(min <= max, key, format_args!("`{key}` is [min, max], but {min} is more than {max}"))
+}
+
+fn curve<T>(key: &str, curve: &Curve<T>, end: f64, check: impl Fn(&T) -> Checked) -> Checked {
+    require(
+        curve.0.len() <= limits::FIELDS,
+        key,
+        format_args!("the limit is {} keys", limits::FIELDS),
+    )?;
+    let ordered = curve.0.is_sorted_by_key(|(at, _)| *at);
+    let within = curve.0.iter().all(|(at, _)| (0.0..=end).contains(at));
+    require(
+        ordered && within,
+        key,
+        format_args!("the keys of `{key}` must rise from 0 to at most {end}"),
+    )?;
+    curve.0.iter().try_for_each(|(_, value)| check(value))
+}
+
+fn path(key: &str, keys: &Curve<Vec3>, period: Option<f64>) -> Checked {
+    interval("period", period)?;
+    curve(key, keys, limits::SECONDS, |point| vector(key, *point))
+}
+
+fn kind_name(key: &str, name: &str, kinds: &Kinds) -> Checked {
+    require(
+        !name.is_empty() || kinds.contains_key(name),
+        key,
+        format_args!("missing key `{key}`"),
+    )?;
+    if kinds.contains_key(name) {
+        return Ok(());
+    }
+    require(false, key, unknown("particle", name, kinds.keys().map(String::as_str)))
+}
+
+fn kind_names(names: Option<&[String]>, kinds: &Kinds) -> Checked {
+    names.unwrap_or_default().iter().try_for_each(|name| kind_name("particles", name, kinds))
+}
+
+impl Scene {
+    pub(crate) fn check(&self) -> Checked {
+        between::<f64>("step_rate", self.step_rate, 1.0, limits::STEP_RATE)?;
+        between::<f64>("density", self.density, 1e-6, 1e6)?;
+        interval("duration", self.duration)?;
+        let kinds = &self.particle;
+        particle::family(kinds, &self.emitter, self.capacity.is_some())?;
+        world::surroundings(&self.force, &self.collider, kinds)?;
+        each("control", &self.control, limits::FIELDS, |control| world::control(control, self))?;
+        self.bounds.iter().try_for_each(|bounds| under("bounds", world::bounds(bounds, self)))?;
+        self.camera.iter().try_for_each(|camera| under("camera", world::camera(camera)))?;
+        under("model", world::model(&self.model))?;
+        under("render", world::render(&self.render))
+    }
+}
+
+impl Effect {
+    pub(super) fn check(&self, has_capacity: bool) -> Checked {
+        particle::family(&self.particle, &self.emitter, has_capacity)?;
+        world::surroundings(&self.force, &self.collider, &self.particle)?;
+        self.light.iter().try_for_each(|light| {
+            let checked = amount("intensity", light.intensity)
+                .and(seconds("start", light.start))
+                .and(interval("duration", Some(light.duration)))
+                .and(signed("height", light.height))
+                .and(positive("radius", light.radius));
+            under("light", checked)
+        })
+    }
+}

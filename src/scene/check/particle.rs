@@ -1,0 +1,199 @@
+//! Checks of kinds and of the sources that bear them.
+
+use std::collections::HashMap;
+
+use super::*;
+use crate::scene::{Aim, Emitter, Kind, Paint, Pattern, Shape, Spawn, Sprite, Texture, Trigger};
+
+const LENGTH: f64 = limits::LENGTH as f64;
+
+pub(super) fn family(kinds: &Kinds, emitters: &[Emitter], has_capacity: bool) -> Checked {
+    require(
+        kinds.len() <= limits::KINDS,
+        "particle",
+        format_args!("the limit is {} kinds", limits::KINDS),
+    )?;
+    let all = |check: &mut dyn FnMut(&String, &Kind) -> Checked| {
+        under("particle", kinds.iter().try_for_each(|(name, kind)| under(name, check(name, kind))))
+    };
+    all(&mut |_, kind| motion(kind, kinds).and(look(kind)))?;
+    let mut depths = HashMap::new();
+    all(&mut |name, _| {
+        let depth = generations(name, kinds, &mut depths, 0, has_capacity).map_err(|name| {
+            format!("`{name}` spawns itself without end; state a `capacity` to hold it")
+        });
+        let cause = format!("children are nested more than {} deep", limits::NESTING);
+        let shallow = depth.as_ref().is_ok_and(|&depth| depth <= limits::NESTING);
+        require(shallow, "spawn", depth.err().unwrap_or(cause))
+    })?;
+    each("emitter", emitters, limits::LIST, |source| emitter(source, kinds))
+}
+
+/// How many generations descend from `name`, or a kind that descends from itself.
+fn generations<'a>(
+    name: &str,
+    kinds: &'a Kinds,
+    depths: &mut HashMap<&'a str, Option<usize>>,
+    level: usize,
+    cycles_allowed: bool,
+) -> Result<usize, &'a str> {
+    let Some((name, kind)) = kinds.get_key_value(name) else { return Ok(0) };
+    match depths.get(name.as_str()) {
+        Some(Some(depth)) => return Ok(*depth),
+        Some(None) if cycles_allowed => return Ok(0),
+        Some(None) => return Err(name),
+        None if level > limits::NESTING => return Ok(level),
+        None => depths.insert(name, None),
+    };
+    let mut depth = 0;
+    for spawn in kind.spawn.iter().filter(|spawn| spawn.count.0 > 0 || spawn.rate > 0.0) {
+        depth =
+            depth.max(1 + generations(&spawn.particle, kinds, depths, level + 1, cycles_allowed)?);
+    }
+    depths.insert(name, Some(depth));
+    Ok(depth)
+}
+
+fn motion(kind: &Kind, kinds: &Kinds) -> Checked {
+    range("lifetime", kind.lifetime.unwrap_or_default(), 0.0, limits::SECONDS / 2.0)?;
+    range("delay", kind.delay, 0.0, limits::SECONDS / 2.0)?;
+    amount("radius", kind.radius)?;
+    amount("drag", kind.drag)?;
+    amount("quadratic_drag", kind.quadratic_drag)?;
+    amount("friction", kind.friction)?;
+    amount("max_speed", kind.max_speed)?;
+    each("spawn", &kind.spawn, limits::SPAWNS, |rule| spawn(rule, kinds))
+}
+
+fn look(kind: &Kind) -> Checked {
+    range("size", kind.size, 0.0, LENGTH)?;
+    if let Paint::Palette(colors) = &kind.color {
+        require((1..=4096).contains(&colors.len()), "color", "a palette has 1 to 4096 colours")?;
+    }
+    share("opacity", kind.opacity)?;
+    amount("intensity", kind.intensity)?;
+    for (key, keys, most) in [
+        ("size_over_life", &kind.size_over_life, 1e6),
+        ("opacity_over_life", &kind.opacity_over_life, 1.0),
+        ("intensity_over_life", &kind.intensity_over_life, 1e6),
+    ] {
+        curve(key, keys, 1.0, |value| between::<f32>(key, *value, 0.0, most))?;
+    }
+    curve("color_over_life", &kind.color_over_life, 1.0, |_| Ok(()))?;
+    range("rotation", kind.rotation, -1e6, 1e6)?;
+    range("spin", kind.spin, -1e6, 1e6)?;
+    amount("spin_drag", kind.spin_drag)?;
+    between::<f32>("streak", kind.streak, 0.0, 100.0)?;
+    share("twinkle", kind.twinkle)?;
+    between::<f32>("twinkle_rate", kind.twinkle_rate, 0.0, 1000.0)?;
+    range("strobe", kind.strobe, 0.0, 1000.0)?;
+    share("strobe_duty", kind.strobe_duty)?;
+    amount("lit", kind.lit)?;
+    match &kind.sprite {
+        Sprite::Texture(picture) => under("sprite", texture(picture)),
+        Sprite::Figure(_) => Ok(()),
+    }
+}
+
+fn texture(Texture { texture, columns, rows, .. }: &Texture) -> Checked {
+    let size = image::ImageReader::open(texture)
+        .and_then(image::ImageReader::with_guessed_format)
+        .map_err(image::ImageError::from)
+        .and_then(image::ImageReader::into_dimensions);
+    let (width, height) = match size {
+        Ok(size) => size,
+        Err(error) => {
+            return require(
+                false,
+                "texture",
+                format!("cannot read {}: {error}", texture.display()),
+            );
+        }
+    };
+    let most = limits::TEXTURE_SIDE;
+    let cause = format_args!("the texture is {width}x{height}, and the limit is {most} a side");
+    require(width.max(height) <= most, "texture", cause)?;
+    between::<u32>("columns", *columns, 1.0, width.min(limits::FRAMES).into())?;
+    between::<u32>("rows", *rows, 1.0, height.min(limits::FRAMES / columns).into())
+}
+
+fn emitter(emitter: &Emitter, kinds: &Kinds) -> Checked {
+    aim(&emitter.aim(), kinds, limits::BIRTHS, limits::BIRTHS)?;
+    vector("position", emitter.position)?;
+    path("path", &emitter.path, emitter.period)?;
+    interval("interval", emitter.interval)?;
+    let timed = emitter.repeat.is_none() || emitter.interval.is_some();
+    require(timed, "repeat", "`repeat` needs an `interval` between the bursts")
+}
+
+fn spawn(rule: &Spawn, kinds: &Kinds) -> Checked {
+    aim(&rule.aim(), kinds, limits::CHILDREN as f64, limits::CHILDREN as f64)?;
+    if matches!(rule.trigger(), Trigger::Life | Trigger::Thrust) {
+        return require(
+            rule.count.0 == 0,
+            "count",
+            "a spawn during life takes `rate`, not `count`",
+        );
+    }
+    require(rule.rate == 0.0, "rate", "a spawn on death or collision takes `count`, not `rate`")?;
+    let cause = "only a spawn during life takes `start` and `stop`";
+    require(rule.start == 0.0, "start", cause).and(require(rule.stop.is_none(), "stop", cause))
+}
+
+fn aim(aim: &Aim, kinds: &Kinds, most_count: f64, most_rate: f64) -> Checked {
+    kind_name("particle", aim.particle, kinds)?;
+    between::<f64>("count", aim.count as f64, 0.0, most_count)?;
+    between::<f64>("rate", aim.rate, 0.0, most_rate)?;
+    seconds("start", aim.start)?;
+    between::<f64>("stop", aim.stop, aim.start, limits::SECONDS)?;
+    under("shape", shape(aim.shape))?;
+    vector("velocity", aim.velocity.min).and(vector("velocity", aim.velocity.max))?;
+    let ordered = aim.velocity.min.cmple(aim.velocity.max).all();
+    require(ordered, "velocity", "the `min` of `velocity` is more than its `max`")?;
+    range("speed", aim.speed, -LENGTH, LENGTH)?;
+    range("reach", aim.reach, 0.0, LENGTH)?;
+    signed("rise", aim.rise)?;
+    direction("direction", Some(aim.direction))?;
+    for (key, angle) in [("spread", aim.spread), ("tumble", aim.tumble), ("roll", aim.roll)] {
+        between::<f32>(key, angle, 0.0, 180.0)?;
+    }
+    amount("jitter", aim.jitter)?;
+    signed("inherit", aim.inherit)?;
+
+    let kind = &kinds[aim.particle];
+    let timed = kind.lifetime.is_some_and(|lifetime| lifetime.mean() >= 1e-3);
+    let cause = format_args!("this needs `{}` to have a lifetime", aim.particle);
+    require(timed || aim.reach.max == 0.0, "reach", cause)?;
+    let too_far = f64::from(kind.quadratic_drag) * aim.reach.max > 10.0;
+    require(!too_far, "reach", "no speed gets this far against so much quadratic drag")?;
+    if aim.rise.is_some() {
+        require(timed, "rise", cause)?;
+        require(
+            kind.quadratic_drag == 0.0,
+            "rise",
+            "`rise` allows `drag` but not `quadratic_drag`",
+        )?;
+        require(aim.direction.normalize().y > 0.1, "rise", "`rise` needs an upward `direction`")?;
+    }
+    if let Some(pattern) = aim.pattern.filter(|_| aim.count > 0 || aim.rate > 0.0) {
+        between::<f64>("points", aim.points as f64, 1.0, 1e6)?;
+        if let Pattern::Outline(corners) = pattern {
+            let sound = corners.len() >= 2 && corners.iter().all(|corner| corner.length() <= 1e3);
+            require(sound, "pattern", "an outline has two or more points, each within 1000")?;
+        }
+    }
+    Ok(())
+}
+
+fn shape(shape: Shape) -> Checked {
+    match shape {
+        Shape::Point {} => Ok(()),
+        Shape::Line { size } => vector("size", size),
+        Shape::Box { size } => sizes("size", size),
+        Shape::Sphere { radius } | Shape::SphereSurface { radius } => amount("radius", radius),
+        Shape::Disc { radius, normal } => amount("radius", radius).and(direction("normal", normal)),
+        Shape::Ring { radius, width, normal } => amount("radius", radius)
+            .and(between::<f32>("width", width, 0.0, 2.0 * f64::from(radius)))
+            .and(direction("normal", normal)),
+    }
+}

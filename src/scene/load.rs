@@ -1,0 +1,108 @@
+//! From text to a checked [`Scene`].
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use super::effect::Library;
+use super::error::unknown;
+use super::tree::{Files, Mistake, Node, Value};
+use super::{SCENES, Scene, SceneError, cue, limits};
+
+/// The top-level keys that are taken out before the rest is read as a [`Scene`].
+const SHOW_KEYS: [&str; 4] = ["include", "effect", "cue", "defaults"];
+
+impl Scene {
+    /// Reads the file at `source` or, if there is none, the built-in scene of that name.
+    pub fn load(source: impl AsRef<Path>) -> Result<Self, SceneError> {
+        let path = source.as_ref();
+        let name = path.to_string_lossy();
+        if !path.is_file() {
+            if let Some(scene) = SCENES.iter().find(|scene| scene.name.eq_ignore_ascii_case(&name))
+            {
+                return Self::parse_named(scene.name, scene.text, Path::new(""));
+            }
+            if !path.exists() && !name.contains(['.', '/', '\\']) {
+                let names = SCENES.iter().map(|scene| scene.name);
+                return Err(SceneError::new(unknown("scene", &name, names)));
+            }
+        }
+        let text = read_text(path).map_err(SceneError::new)?;
+        let mut scene = Self::parse_named(&name, &text, path.parent().unwrap_or(path))?;
+        scene.files.insert(0, path.into());
+        Ok(scene)
+    }
+
+    /// Reads a scene from TOML. Paths in it are relative to the working directory.
+    pub fn parse(text: &str) -> Result<Self, SceneError> {
+        Self::parse_named("scene", text, Path::new(""))
+    }
+
+    fn parse_named(name: &str, text: &str, folder: &Path) -> Result<Self, SceneError> {
+        let mut reader = Reader::default();
+        reader.scene(name, text, folder).map_err(|mistake| reader.files.explain(mistake))
+    }
+}
+
+fn read_text(path: &Path) -> Result<String, String> {
+    let mut text = String::new();
+    std::fs::File::open(path)
+        .and_then(|file| file.take(limits::FILE_BYTES + 1).read_to_string(&mut text))
+        .map_err(|error| format!("cannot read {}: {error}", path.display()))?;
+    if text.len() as u64 > limits::FILE_BYTES {
+        return Err(format!(
+            "{} is over the limit of {} bytes",
+            path.display(),
+            limits::FILE_BYTES
+        ));
+    }
+    Ok(text)
+}
+
+#[derive(Default)]
+struct Reader {
+    files: Files,
+    library: Library,
+    included: Vec<PathBuf>,
+}
+
+impl Reader {
+    fn scene(&mut self, name: &str, text: &str, folder: &Path) -> Result<Scene, Mistake> {
+        let root = self.files.parse(name, text, folder)?;
+        self.take_effects(&root, folder)?;
+        let mut plain = root.table()?.clone();
+        for (key, node) in &plain {
+            // `Scene` does not know these keys, so it could not offer them.
+            let near = |show: &&str| key != show && strsim::damerau_levenshtein(key, show) == 1;
+            if let Some(show) = SHOW_KEYS.into_iter().find(near) {
+                return node.mistake(unknown("key", key, [show].into_iter()));
+            }
+        }
+        plain.retain(|key, _| !SHOW_KEYS.contains(&key.as_str()));
+        let mut scene: Scene = root.with(Value::Table(plain)).read()?;
+        scene.check().or_else(|fault| fault.within(&root))?;
+        cue::read_all(&root, &mut self.library, &mut self.files, &mut scene)?;
+        scene.files = std::mem::take(&mut self.included);
+        Ok(scene)
+    }
+
+    /// Adds the effects of the files that `root` includes, then its own.
+    fn take_effects(&mut self, root: &Node, folder: &Path) -> Result<(), Mistake> {
+        for include in root.get("include").map_or(&[][..], Node::items) {
+            let path = folder.join(include.read::<PathBuf>()?);
+            let text = read_text(&path).or_else(|cause| include.mistake(cause))?;
+            let identity = path.canonicalize().unwrap_or(path.clone());
+            if self.included.contains(&identity) {
+                continue;
+            }
+            if self.included.len() >= limits::INCLUDES {
+                return include
+                    .mistake(format!("the limit is {} included files", limits::INCLUDES));
+            }
+            self.included.push(identity);
+            let folder = path.parent().unwrap_or(folder);
+            let other = self.files.parse(&path.to_string_lossy(), &text, folder)?;
+            self.take_effects(&other, folder)?;
+        }
+        root.get("effect").map_or(Ok(()), |effects| self.library.define(effects))
+    }
+}

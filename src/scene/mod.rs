@@ -1,0 +1,130 @@
+//! The scene format: what a TOML file says, read and checked. `docs/scenes.md` gives every key.
+//!
+//! A file becomes a tree that remembers where each value was written. Effects are templates over
+//! that tree, which cues fill in. What comes out is a [`Scene`] of plain values.
+
+mod builtin;
+pub(crate) mod check;
+mod cue;
+mod effect;
+mod error;
+mod load;
+mod particle;
+mod source;
+mod tree;
+mod values;
+mod view;
+mod world;
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+pub use builtin::{BuiltIn, EFFECTS, SCENES};
+pub use check::limits;
+pub use cue::Cue;
+pub use effect::{Effect, Light};
+pub use error::{SceneError, unknown};
+pub use particle::{Blend, Contact, Figure, Kind, Sprite, Texture};
+pub(crate) use source::Aim;
+pub use source::{Emitter, Frame, Pattern, Shape, Spawn, Trigger};
+pub use values::{Background, Color, Count, Curve, Paint, Range, VectorRange};
+pub use view::{Camera, Ground, Guide, Model, Projection, Render, Tonemap};
+pub use world::{Action, Bounds, BoundsMode, Collider, Control, Device, Force, Solid};
+
+/// Kinds of particle by name.
+pub type Kinds = BTreeMap<String, Kind>;
+
+/// Everything that is simulated and how it is shown. Fields are named as the file's keys.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Scene {
+    /// The root of every random value.
+    pub seed: u64,
+    /// Fixed steps a second.
+    pub step_rate: f64,
+    /// Where the window loops and a video ends.
+    pub duration: Option<f64>,
+    /// The most particles live at once; by default, enough that none drops.
+    pub capacity: Option<Count>,
+    /// Room, besides the capacity, for effects that are fired while it runs.
+    pub spare: Count,
+    /// Thins or multiplies the particles and keeps the look.
+    pub density: f64,
+    /// The view; by default one that frames the scene.
+    pub camera: Option<Camera>,
+    /// Places the particles in the world for drawing.
+    pub model: Model,
+    /// How the picture is finished.
+    pub render: Render,
+    /// The kinds of particle.
+    pub particle: Kinds,
+    /// The sources of particles.
+    pub emitter: Vec<Emitter>,
+    /// What accelerates them.
+    pub force: Vec<Force>,
+    /// What they hit.
+    pub collider: Vec<Collider>,
+    /// The volume that holds them.
+    pub bounds: Option<Bounds>,
+    /// What the pointer and the keys do.
+    pub control: Vec<Control>,
+    /// The effects that the cues fire, with their parameters filled in.
+    #[serde(skip)]
+    pub(crate) effects: Vec<Effect>,
+    #[serde(skip)]
+    pub(crate) cues: Vec<Cue>,
+    #[serde(skip)]
+    pub(crate) files: Vec<std::path::PathBuf>,
+}
+
+impl Default for Scene {
+    fn default() -> Self {
+        Self {
+            seed: 0,
+            step_rate: 60.0,
+            duration: None,
+            capacity: None,
+            spare: Count(0),
+            density: 1.0,
+            camera: None,
+            model: Model::default(),
+            render: Render::default(),
+            particle: Kinds::new(),
+            emitter: Vec::new(),
+            force: Vec::new(),
+            collider: Vec::new(),
+            bounds: None,
+            control: Vec::new(),
+            effects: Vec::new(),
+            cues: Vec::new(),
+            files: Vec::new(),
+        }
+    }
+}
+
+impl Scene {
+    /// Every shot of the show, in the file's order.
+    pub fn cues(&self) -> &[Cue] {
+        &self.cues
+    }
+
+    /// The names of the effects that can be fired while it runs: those of its cues.
+    pub fn effects(&self) -> std::collections::BTreeSet<&str> {
+        self.effects.iter().map(|effect| effect.name.as_str()).collect()
+    }
+
+    /// The scene file, those that it includes, and its textures.
+    pub fn files(&self) -> impl Iterator<Item = &std::path::Path> {
+        let kinds = self
+            .particle
+            .values()
+            .chain(self.effects.iter().flat_map(|effect| effect.particle.values()));
+        let textures = kinds.filter_map(|kind| match &kind.sprite {
+            Sprite::Texture(picture) => Some(&picture.texture),
+            Sprite::Figure(_) => None,
+        });
+        self.files.iter().chain(textures).map(|path| path.as_path())
+    }
+}

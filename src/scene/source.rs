@@ -1,0 +1,228 @@
+//! Where particles come from: emitters, and the spawn rules of other particles.
+
+use glam::{Vec2, Vec3};
+use serde::{Deserialize, Deserializer};
+
+use super::values::{Forms, deserialize_by_form};
+use super::{Count, Curve, Range, VectorRange};
+
+/// Defines a source: its own fields, and those that place and aim a birth, which all sources have.
+/// (`#[serde(flatten)]` would lose the line of a mistake and let misspelt keys through.)
+macro_rules! source {
+    ($(#[$meta:meta])* $name:ident { $($(#[$field_meta:meta])* $field:ident: $type:ty,)* }) => {
+        $(#[$meta])*
+        #[derive(Clone, Debug, Default, Deserialize)]
+        #[serde(default, deny_unknown_fields)]
+        #[non_exhaustive]
+        pub struct $name {
+            /// The kind that is born.
+            pub particle: String,
+            /// Births at one instant.
+            pub count: Count,
+            /// Births a second.
+            pub rate: f64,
+            /// When births begin: the scene's time for an emitter, the parent's age for a spawn.
+            pub start: f64,
+            /// When they end.
+            pub stop: Option<f64>,
+            /// The region that births are spread over.
+            pub shape: Shape,
+            /// The velocity at birth, before `speed` is added.
+            pub velocity: VectorRange,
+            /// Added along a direction from the cone or the pattern.
+            pub speed: Range,
+            /// Adds the speed that carries a particle this far in its lifetime, against drag.
+            pub reach: Range,
+            /// Adds the velocity that ends its life this much higher, along `direction`.
+            pub rise: Option<f32>,
+            /// The axis of the cone or the pattern; up by default.
+            pub direction: Option<Vec3>,
+            /// The half-angle of the cone or the fan; 180 by default.
+            pub spread: Option<f32>,
+            /// Evenly spaced directions in place of random ones.
+            pub pattern: Option<Pattern>,
+            /// How many directions the pattern has; by default `count`.
+            pub points: Option<Count>,
+            /// Each burst leans its axis by up to this angle.
+            pub tumble: f32,
+            /// Each burst turns about its axis by up to this angle.
+            pub roll: f32,
+            /// Roughens directions by this share.
+            pub jitter: f32,
+            /// The share of the parent's or the emitter's velocity that is passed on.
+            pub inherit: f32,
+            $($(#[$field_meta])* pub $field: $type,)*
+        }
+
+        impl $name {
+            pub(crate) fn aim(&self) -> Aim<'_> {
+                Aim {
+                    particle: &self.particle,
+                    count: self.count.0,
+                    rate: self.rate,
+                    start: self.start,
+                    stop: self.stop,
+                    shape: self.shape,
+                    velocity: self.velocity,
+                    speed: self.speed,
+                    reach: self.reach,
+                    rise: self.rise,
+                    direction: self.direction.unwrap_or(Vec3::Y),
+                    spread: self.spread.unwrap_or(180.0),
+                    pattern: self.pattern.as_ref(),
+                    points: self.points.unwrap_or(self.count).0,
+                    tumble: self.tumble,
+                    roll: self.roll,
+                    jitter: self.jitter,
+                    inherit: self.inherit,
+                }
+            }
+        }
+    };
+}
+
+source! {
+    /// A source of particles: `[[emitter]]`.
+    Emitter {
+        /// Lets a control move it.
+        name: Option<String>,
+        /// Its centre.
+        position: Vec3,
+        /// Keyframes of its centre, in place of `position`.
+        path: Curve<Vec3>,
+        /// Seconds after which the path starts again.
+        period: Option<f64>,
+        /// Seconds between repeats of the burst of `count`.
+        interval: Option<f64>,
+        /// How many bursts there are; by default they go on until `stop`.
+        repeat: Option<Count>,
+    }
+}
+
+source! {
+    /// Children of a particle: `[[particle.NAME.spawn]]`.
+    Spawn {
+        /// When they are born; by default during life if there is a `rate`, else at death.
+        on: Option<Trigger>,
+        /// What `direction` is measured from.
+        frame: Frame,
+        /// Gives each parent its own phase, so that parents do not spawn in step.
+        stagger: bool,
+    }
+}
+
+impl Spawn {
+    pub(crate) fn trigger(&self) -> Trigger {
+        self.on.unwrap_or(if self.rate > 0.0 { Trigger::Life } else { Trigger::Death })
+    }
+}
+
+/// What emitters and spawn rules have in common, with the defaults filled in.
+#[derive(Clone, Copy)]
+pub(crate) struct Aim<'a> {
+    pub particle: &'a str,
+    pub count: u64,
+    pub rate: f64,
+    pub start: f64,
+    pub stop: Option<f64>,
+    pub shape: Shape,
+    pub velocity: VectorRange,
+    pub speed: Range,
+    pub reach: Range,
+    pub rise: Option<f32>,
+    pub direction: Vec3,
+    pub spread: f32,
+    pub pattern: Option<&'a Pattern>,
+    pub points: u64,
+    pub tumble: f32,
+    pub roll: f32,
+    pub jitter: f32,
+    pub inherit: f32,
+}
+
+/// When children are born.
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq)]
+#[serde(rename_all = "snake_case")]
+pub enum Trigger {
+    /// `count` when the parent dies.
+    Death,
+    /// `count` when it hits a collider.
+    Collision,
+    /// `rate` a second while it lives.
+    Life,
+    /// `rate` a second while the keys that steer it give thrust, with `direction` turned as it is.
+    Thrust,
+}
+
+/// The axis of a spawn's cone or pattern.
+#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Eq)]
+#[serde(rename_all = "snake_case")]
+pub enum Frame {
+    /// `direction`, as given.
+    #[default]
+    World,
+    /// The way that the parent is going.
+    Parent,
+    /// The normal of the surface that it hit.
+    Surface,
+}
+
+/// The region that births are spread over, uniformly.
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+#[allow(missing_docs, reason = "the fields are the sizes that their names say")]
+pub enum Shape {
+    /// One point.
+    Point {},
+    /// A segment centred on the source, from -size/2 to size/2.
+    Line { size: Vec3 },
+    /// A filled box.
+    Box { size: Vec3 },
+    /// A filled circle, level unless it has another normal.
+    Disc { radius: f32, normal: Option<Vec3> },
+    /// A circle, or a band `width` wide.
+    Ring { radius: f32, width: Option<f32>, normal: Option<Vec3> },
+    /// A filled sphere.
+    Sphere { radius: f32 },
+    /// The surface of a sphere.
+    SphereSurface { radius: f32 },
+}
+
+impl Default for Shape {
+    fn default() -> Self {
+        Self::Point {}
+    }
+}
+
+/// Evenly spaced directions. Flat figures lie across the axis.
+#[derive(Clone, Debug, Deserialize, PartialEq)]
+#[serde(remote = "Self", rename_all = "snake_case")]
+pub enum Pattern {
+    /// Over a sphere, or the part of it within `spread`.
+    Sphere,
+    /// Round a circle.
+    Ring,
+    /// Round a heart.
+    Heart,
+    /// Side by side, `spread` to the left and right of the axis.
+    Fan,
+    /// Round a closed outline, given as `[[x, y], ..]`.
+    #[serde(skip)]
+    Outline(Vec<Vec2>),
+}
+
+impl Forms for Pattern {
+    const EXPECTED: &str = "a pattern's name or an outline [[x, y], ..]";
+
+    fn text(name: &str) -> Result<Self, String> {
+        use serde::de::value::{Error, StringDeserializer};
+        Self::deserialize(StringDeserializer::<Error>::new(name.to_lowercase()))
+            .map_err(|error| error.to_string())
+    }
+
+    fn list<'de, D: Deserializer<'de>>(list: D) -> Result<Self, D::Error> {
+        Vec::deserialize(list).map(Self::Outline)
+    }
+}
+
+deserialize_by_form!(Pattern);

@@ -1,0 +1,128 @@
+//! How a scene is seen: camera, model transform and the finish of the picture.
+
+use glam::{Vec2, Vec3};
+use serde::Deserialize;
+
+use super::{Background, Curve};
+
+/// The scene's own view: `[camera]`.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Camera {
+    /// The eye; by default far enough along +z to frame the scene.
+    pub position: Option<Vec3>,
+    /// What it looks at; by default the origin, or without a `position` the scene's middle.
+    pub target: Option<Vec3>,
+    /// Keyframes of the position.
+    pub path: Curve<Vec3>,
+    /// Keyframes of the target.
+    pub target_path: Curve<Vec3>,
+    /// Seconds after which the paths start again.
+    pub period: Option<f64>,
+    /// The kind of lens.
+    pub projection: Projection,
+    /// The vertical field of view; 45 by default.
+    pub fov: Option<f32>,
+    /// In place of `fov`: the distance from the eye to the picture plane, which holds the target.
+    pub focal_length: Option<f32>,
+    /// The height of an orthographic view, or of the picture plane.
+    pub height: Option<f32>,
+    /// The width and height of a view in pixel coordinates.
+    pub size: Option<Vec2>,
+}
+
+/// The kind of lens.
+#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Eq)]
+#[serde(rename_all = "snake_case")]
+pub enum Projection {
+    /// Far things are small.
+    #[default]
+    Perspective,
+    /// Size does not depend on depth.
+    Orthographic,
+    /// The origin is at the top left, y runs down and z into the picture.
+    Pixels,
+}
+
+/// Places the particles in the world for drawing: `[model]`.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Model {
+    /// Added last.
+    pub position: Vec3,
+    /// Degrees about x, then y, then z.
+    pub rotation: Vec3,
+    /// Scales positions and sizes.
+    pub scale: f32,
+    /// The point that rotation and scale leave in place.
+    pub pivot: Vec3,
+}
+
+impl Default for Model {
+    fn default() -> Self {
+        Self { position: Vec3::ZERO, rotation: Vec3::ZERO, scale: 1.0, pivot: Vec3::ZERO }
+    }
+}
+
+/// The finish of the picture: `[render]`. What is left out suits the scene: a show gets a night
+/// sky, water and bloom, and anything else a black background.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Render {
+    /// What lies behind the particles.
+    pub background: Option<Background>,
+    /// What lies below the night sky.
+    pub ground: Option<Ground>,
+    /// How light past white is shown.
+    pub tonemap: Tonemap,
+    /// Multiplies the particles' light; 1 by default.
+    pub exposure: Option<f32>,
+    /// The share of the light that is added again as a halo.
+    pub bloom: Option<f32>,
+    /// Particles fade out between these two depths.
+    pub fade: Option<Vec2>,
+    /// Lines that show how the scene is built.
+    pub guides: Vec<Guide>,
+}
+
+/// How light past white is shown.
+#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Eq)]
+#[serde(rename_all = "snake_case")]
+pub enum Tonemap {
+    /// Rolls off towards white and keeps the hue.
+    #[default]
+    Filmic,
+    /// Clamps.
+    None,
+}
+
+/// What lies below the night sky.
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq)]
+#[serde(rename_all = "snake_case")]
+pub enum Ground {
+    /// More sky.
+    None,
+    /// Dark land.
+    Land,
+    /// Water that mirrors the show.
+    Water,
+}
+
+/// Lines that show how the scene is built.
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq)]
+#[serde(rename_all = "snake_case")]
+pub enum Guide {
+    /// x in red, y in green and z in blue.
+    Axes,
+    /// Lines from the picture's corners to where depth converges.
+    VanishingPoint,
+    /// The edges of the bounds.
+    Bounds,
+    /// The outlines of the colliders.
+    Colliders,
+    /// A ring round each well.
+    Wells,
+}

@@ -1,0 +1,210 @@
+//! What acts on particles: forces, colliders, bounds and the user's controls.
+
+use glam::Vec3;
+use serde::Deserialize;
+
+use super::Curve;
+
+/// A force: `[[force]]`. `particles` limits it to those kinds.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+#[allow(missing_docs, reason = "docs/scenes.md gives each field with its formula")]
+pub enum Force {
+    /// A constant acceleration.
+    Gravity { acceleration: Vec3, particles: Option<Vec<String>> },
+    /// The air's velocity, felt through drag.
+    Wind {
+        #[serde(default)]
+        velocity: Vec3,
+        particles: Option<Vec<String>>,
+    },
+    /// A pull of strength / r^falloff towards a point.
+    Well {
+        name: Option<String>,
+        #[serde(default)]
+        position: Vec3,
+        #[serde(default)]
+        path: Curve<Vec3>,
+        period: Option<f64>,
+        strength: f32,
+        falloff: Option<f32>,
+        softening: Option<f32>,
+        #[serde(default)]
+        capture: f32,
+        receding: Option<f32>,
+        particles: Option<Vec<String>>,
+    },
+    /// A push of strength / r^falloff round an axis.
+    Vortex {
+        #[serde(default)]
+        position: Vec3,
+        axis: Option<Vec3>,
+        strength: f32,
+        falloff: Option<f32>,
+        softening: Option<f32>,
+        particles: Option<Vec<String>>,
+    },
+    /// Curl noise, with eddies about `scale` wide that drift at `velocity`.
+    Turbulence {
+        strength: f32,
+        scale: Option<f32>,
+        #[serde(default)]
+        velocity: Vec3,
+        particles: Option<Vec<String>>,
+    },
+    /// An extra velocity within plus or minus `amount`, drawn afresh each `interval`.
+    RandomVelocity { amount: Vec3, interval: Option<f64>, particles: Option<Vec<String>> },
+    /// An acceleration within plus or minus `amount`, drawn afresh each `interval`.
+    RandomAcceleration { amount: Vec3, interval: Option<f64>, particles: Option<Vec<String>> },
+}
+
+impl Force {
+    pub(crate) fn particles(&self) -> Option<&[String]> {
+        let (Self::Gravity { particles, .. }
+        | Self::Wind { particles, .. }
+        | Self::Well { particles, .. }
+        | Self::Vortex { particles, .. }
+        | Self::Turbulence { particles, .. }
+        | Self::RandomVelocity { particles, .. }
+        | Self::RandomAcceleration { particles, .. }) = self;
+        particles.as_deref()
+    }
+}
+
+/// A solid that particles hit: `[[collider]]`.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Collider {
+    /// Its shape: `type` in a file.
+    #[serde(rename = "type")]
+    pub solid: Solid,
+    /// A point on a plane, or the centre of a sphere or box.
+    #[serde(default)]
+    pub position: Vec3,
+    /// The side of a plane that is open; up by default.
+    pub normal: Option<Vec3>,
+    /// A sphere's radius.
+    pub radius: Option<f32>,
+    /// A box's size.
+    pub size: Option<Vec3>,
+    /// The share of the normal speed that is kept.
+    #[serde(default = "elastic")]
+    pub bounce: f32,
+    /// The Coulomb coefficient.
+    #[serde(default)]
+    pub sliding_friction: f32,
+    /// The kinds that hit it; all by default.
+    pub particles: Option<Vec<String>>,
+}
+
+fn elastic() -> f32 {
+    1.0
+}
+
+/// The shape of a collider.
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq)]
+#[serde(rename_all = "snake_case")]
+pub enum Solid {
+    /// Everything behind a plane.
+    Plane,
+    /// A ball.
+    Sphere,
+    /// A box along the axes.
+    Box,
+}
+
+/// The volume that holds the particles: `[bounds]`.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Bounds {
+    /// The low corner of a box.
+    pub min: Option<Vec3>,
+    /// The high corner.
+    pub max: Option<Vec3>,
+    /// In place of a box: what the scene's camera sees, out to this depth.
+    pub depth: Option<f32>,
+    /// The width of that view over its height; 16:9 by default.
+    pub aspect: Option<f32>,
+    /// What happens at the edge.
+    #[serde(default)]
+    pub mode: BoundsMode,
+    /// The share of the normal speed that a bounce keeps.
+    #[serde(default = "elastic")]
+    pub bounce: f32,
+    /// The Coulomb coefficient of the walls.
+    #[serde(default)]
+    pub sliding_friction: f32,
+}
+
+/// What happens to a particle at the edge of the bounds.
+#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Eq)]
+#[serde(rename_all = "snake_case")]
+pub enum BoundsMode {
+    /// It bounces off six walls.
+    #[default]
+    Bounce,
+    /// Once wholly outside, it comes in at the opposite side.
+    Wrap,
+    /// Once wholly outside, it is born again at its emitter.
+    Recycle,
+    /// Once wholly outside, it is gone.
+    Remove,
+}
+
+/// What the pointer or the keys do: `[[control]]`.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Control {
+    /// What drives it.
+    pub input: Device,
+    /// What it does.
+    pub action: Action,
+    /// The kinds that it acts on; all by default.
+    pub particles: Option<Vec<String>>,
+    /// The name of the well or emitter that `move` moves.
+    pub target: Option<String>,
+    /// Multiplies the input.
+    #[serde(default = "elastic")]
+    pub scale: f32,
+    /// Where a position starts, and what the pointer's offset is measured from.
+    #[serde(default)]
+    pub origin: Vec3,
+    /// Degrees a second that `steer` turns; 180 by default.
+    pub turn: Option<f32>,
+    /// How far a `flick` reaches past a particle's radius.
+    #[serde(default)]
+    pub radius: f32,
+    /// Seconds before a particle can be flicked again; 0.5 by default.
+    pub pause: Option<f64>,
+}
+
+/// A source of input.
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq)]
+#[serde(rename_all = "snake_case")]
+pub enum Device {
+    /// The pointer, with the wheel for depth.
+    Pointer,
+    /// Three pairs of keys.
+    Keys,
+}
+
+/// What a control does.
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq)]
+#[serde(rename_all = "snake_case")]
+pub enum Action {
+    /// Sets the particles' position.
+    Position,
+    /// Sets their velocity.
+    Velocity,
+    /// Accelerates them.
+    Acceleration,
+    /// Moves a well or an emitter.
+    Move,
+    /// Left and right turn them; up thrusts.
+    Steer,
+    /// Gives the pointer's velocity to those that it touches.
+    Flick,
+}

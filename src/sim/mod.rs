@@ -1,0 +1,154 @@
+//! The simulation on the GPU.
+//!
+//! A step is a census of who dies and who has children, prefix sums that give everyone a slot, a
+//! pass that moves the survivors there, and a pass that bears the newborn after them. The counts
+//! stay on the GPU and size the dispatches, so the cost follows the live particles.
+
+mod buffers;
+mod read;
+pub(crate) mod shader;
+
+use bytemuck::{bytes_of, cast_slice};
+
+pub use buffers::Streams;
+use buffers::{Buffers, flatten};
+pub(crate) use read::Snapshot;
+use shader::Sizes;
+
+use crate::gpu::{Call, Gpu, Shader, particles_that_fit};
+use crate::plan::{Director, Input, Moment, Plan};
+use crate::{Error, Result};
+
+/// Particles on the GPU. It records work into the caller's encoder and never blocks.
+#[derive(Debug)]
+pub struct Simulation {
+    gpu: Gpu,
+    director: Director,
+    sizes: Sizes,
+    buffers: Buffers,
+    /// Each has a call for writing to either side of the streams.
+    census: [Call; 2],
+    settle: [Call; 2],
+    advance: [Call; 2],
+    advance_in_place: [Call; 2],
+    bear: [Call; 2],
+    /// The side that holds the particles.
+    side: usize,
+}
+
+impl Simulation {
+    /// A simulation at time zero. It submits the births of that instant.
+    pub fn new(gpu: &Gpu, plan: &Plan) -> Result<Self> {
+        let sizes = Sizes {
+            capacity: plan.capacity(),
+            lanes: 128,
+            scan_lanes: gpu.choose(256, 8),
+            fold: gpu.fold(),
+        };
+        let dispatchable = u64::from(sizes.fold).pow(2) * u64::from(sizes.lanes);
+        plan.fit(particles_that_fit(&gpu.device.limits()).min(dispatchable), "on this adapter")?;
+        let shader =
+            Shader::new(gpu, "simulation", &shader::source(plan, sizes).map_err(Error::Argument)?);
+        let buffers = Buffers::new(gpu, plan, sizes);
+        gpu.health()?;
+        let calls = |entry: &str| {
+            let kernel = shader.kernel(entry);
+            [0, 1].map(|side| kernel.bind(&buffers.resources(side)))
+        };
+        let mut simulation = Self {
+            gpu: gpu.clone(),
+            director: Director::new(plan, 0),
+            sizes,
+            census: calls("census"),
+            settle: calls("settle"),
+            advance: calls("advance"),
+            advance_in_place: calls("advance_in_place"),
+            bear: calls("bear"),
+            buffers,
+            side: 0,
+        };
+        gpu.submit(|encoder| simulation.restart(encoder, 0));
+        gpu.health().map(|()| simulation)
+    }
+
+    /// Starts again, at the latest step from which step `target` comes out exactly as it would
+    /// from time zero. Cues that are over by then are left out.
+    pub fn restart(&mut self, encoder: &mut wgpu::CommandEncoder, target: u64) {
+        self.director = Director::new(self.plan(), target);
+        self.clear(encoder);
+        self.step(encoder, &Input::default());
+    }
+
+    /// Removes every particle, and puts the director's tables in place.
+    fn clear(&self, encoder: &mut wgpu::CommandEncoder) {
+        let Buffers { work, marks, dispatches, tables, .. } = &self.buffers;
+        encoder.clear_buffer(work, 0, Some(marks + 4 * u64::from(self.sizes.words())));
+        encoder.clear_buffer(dispatches, 0, None);
+        self.gpu.upload(encoder, &[(tables, 0, &flatten(&self.director.tables).0)]);
+    }
+
+    /// Records one step. Any number can go in one encoder.
+    pub fn step(&mut self, encoder: &mut wgpu::CommandEncoder, input: &Input) {
+        self.director.advance(input);
+        let Director { tables, step, batches, moved, .. } = &self.director;
+        let Buffers { offsets, dispatches, tables: buffer, .. } = &self.buffers;
+        let mut writes = vec![
+            (&self.buffers.step, 0, bytes_of(step)),
+            (buffer, offsets.forces, cast_slice(&tables.forces)),
+            (buffer, offsets.colliders, cast_slice(&tables.colliders)),
+            (buffer, offsets.batches, cast_slice(batches)),
+        ];
+        if let Some((&first, &last)) = moved.iter().min().zip(moved.iter().max()) {
+            let offset = offsets.launches + size_of_val(&tables.launches[..first]) as u64;
+            writes.push((buffer, offset, cast_slice(&tables.launches[first..=last])));
+        }
+        self.gpu.upload(encoder, &writes);
+
+        let compacts = step.compacts != 0;
+        self.side ^= usize::from(compacts);
+        let (side, timers) = (self.side, &self.gpu.timers);
+        timers.compute(encoder, "census", |pass| {
+            if compacts {
+                self.census[side].run_indirect(pass, dispatches, 0);
+            }
+            self.settle[side].run(pass, [1, 1]);
+        });
+        let advance = if compacts { &self.advance } else { &self.advance_in_place };
+        timers.compute(encoder, "advance", |pass| advance[side].run_indirect(pass, dispatches, 1));
+        if compacts || step.emitted > 0 {
+            timers
+                .compute(encoder, "bear", |pass| self.bear[side].run_indirect(pass, dispatches, 2));
+        }
+    }
+
+    /// Launches one of [`Scene::effects`](crate::Scene::effects) from `position` in the next step.
+    pub fn fire(&mut self, effect: &str, position: glam::Vec3) -> Result<()> {
+        self.director.fire(effect, position)
+    }
+
+    /// The plan that it runs.
+    pub fn plan(&self) -> &Plan {
+        &self.director.plan
+    }
+
+    /// Where its clock stands, counting the steps that are recorded and not yet run.
+    pub fn moment(&self) -> Moment {
+        self.director.moment()
+    }
+
+    /// The buffers that hold the particles after the steps recorded so far. They alternate
+    /// between two sets.
+    pub fn streams(&self) -> &Streams {
+        &self.buffers.streams[self.side]
+    }
+
+    /// A buffer whose first `u32` is the number of slots of the streams that are in use.
+    pub fn count_buffer(&self) -> &wgpu::Buffer {
+        &self.buffers.work
+    }
+
+    /// The bytes of GPU memory that it holds.
+    pub fn memory_bytes(&self) -> u64 {
+        self.buffers.bytes()
+    }
+}

@@ -1,0 +1,122 @@
+//! The simulation's shader, made for one plan so that it pays only for the features that it uses.
+
+use glam::{UVec2, Vec2, Vec3};
+
+use crate::gpu::{Source, files};
+use crate::plan::Plan;
+use crate::plan::tables::*;
+
+crate::layout::shared! {
+    constants {}
+
+    /// The start of the work buffer. The pairs are 64-bit counts, low half first.
+    struct Counters {
+        /// The slots that are in use, and those that were before this step.
+        slots: u32,
+        previous: u32,
+        survivors: u32,
+        /// The lost that have been removed.
+        swept: u32,
+        born: UVec2,
+        /// What the emitters have asked for.
+        emitted: UVec2,
+    }
+}
+
+/// The sizes of workgroups and of the work buffer's arrays.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Sizes {
+    pub capacity: u32,
+    pub lanes: u32,
+    pub scan_lanes: u32,
+    pub fold: u32,
+}
+
+impl Sizes {
+    /// Particles are marked and counted in words of 32. The number is even, to keep pairs aligned.
+    pub fn words(&self) -> u32 {
+        self.capacity.max(1).div_ceil(32).next_multiple_of(2)
+    }
+
+    pub fn blocks(&self) -> u32 {
+        self.words().div_ceil(self.scan_lanes)
+    }
+}
+
+/// Whether any particle of `plan` has children.
+pub(super) fn spawns(plan: &Plan) -> bool {
+    plan.compiled().tables.kinds.iter().any(|kind| kind.end_rule > kind.first_rule)
+}
+
+pub(crate) fn source(plan: &Plan, sizes: Sizes) -> Result<Source, String> {
+    let (scene, tables) = (plan.scene(), &plan.compiled().tables);
+    let rows = |length: usize| length.max(1) as u32;
+    let end = |form: u32| tables.forces.partition_point(|force| force.form <= form) as u32;
+    let kind = |test: fn(&Kind) -> bool| tables.kinds.iter().any(test);
+    let launch = |test: fn(&Launch) -> bool| tables.launches.iter().any(test);
+    let force = |test: fn(&Force) -> bool| tables.forces.iter().any(test);
+    let collider = |test: fn(&Collider) -> bool| tables.colliders.iter().any(test);
+    let rough_walls = scene.bounds.as_ref().is_some_and(|bounds| bounds.sliding_friction > 0.0);
+    let common =
+        files!("common/dispatch", "common/scan", "common/random", "common/math", "common/clock");
+    let motion =
+        files!("sim/state", "sim/forces", "sim/glide", "sim/solids", "sim/collide", "sim/travel");
+    Source::new(crate::plan::tables::wgsl() + &wgsl() + common + motion)
+        .and(files!("sim/fate", "sim/birth", "sim/census", "sim/advance"))
+        .with(&[
+            ("CAPACITY", sizes.capacity),
+            ("LANES", sizes.lanes),
+            ("SCAN_LANES", sizes.scan_lanes),
+            ("FOLD", sizes.fold),
+            ("WORDS", sizes.words()),
+            ("BLOCKS", sizes.blocks()),
+            ("KINDS", rows(tables.kinds.len())),
+            ("LAUNCHES", rows(tables.launches.len())),
+            ("FORCE_ROWS", rows(tables.forces.len())),
+            ("COLLIDER_ROWS", rows(tables.colliders.len())),
+            ("POINTS", rows(tables.points.len())),
+            ("FILTERS", rows(tables.filters.len())),
+            ("FILTER_WORDS", tables.filter_words() as u32),
+            ("COLLIDERS", tables.colliders.len() as u32),
+            ("WELL_END", end(WELL)),
+            ("VORTEX_END", end(VORTEX)),
+            ("TURBULENCE_END", end(TURBULENCE)),
+            ("JOLT_END", end(JOLT)),
+            ("PUSH_END", end(PUSH)),
+            ("WANDER_END", end(WANDER)),
+            ("DRIVE_END", end(DRIVE)),
+            ("FLICK_END", end(FLICK)),
+            ("BOUNDS", scene.bounds.as_ref().map_or(OPEN, |bounds| bounds.mode.row())),
+        ])
+        .with(&[
+            ("FILTERED", !tables.filters.is_empty()),
+            (
+                "ODD_FALLOFF",
+                force(|force| force.form <= VORTEX && force.falloff != 1.0 && force.falloff != 2.0),
+            ),
+            ("RECEDING", force(|force| force.form == WELL && force.receding != 1.0)),
+            ("CAPTURES", force(|force| force.form == WELL && force.reach > 0.0)),
+            ("DRAG", kind(|kind| kind.drag > 0.0 || kind.quadratic_drag > 0.0)),
+            ("QUADRATIC_DRAG", kind(|kind| kind.quadratic_drag > 0.0)),
+            ("WIND", kind(|kind| kind.wind != Vec3::ZERO)),
+            (
+                "FRICTION",
+                kind(|kind| kind.friction > 0.0)
+                    || collider(|solid| solid.friction > 0.0)
+                    || rough_walls,
+            ),
+            ("SPEED_LIMIT", kind(|kind| kind.max_speed < HUGE)),
+            ("DELAYS", kind(|kind| kind.delay != Vec2::ZERO)),
+            ("MORTALS", kind(|kind| kind.flags & MORTAL != 0)),
+            ("FATES", kind(|kind| kind.flags & FATEFUL != 0)),
+            ("SPAWNS", spawns(plan)),
+            ("SPHERES", collider(|solid| solid.form == SPHERE)),
+            ("BOXES", collider(|solid| solid.form == BOX)),
+            ("ROUND_SHAPES", launch(|launch| launch.shape > BOX)),
+            (
+                "PATTERNS",
+                launch(|launch| launch.points > 0 || launch.tumble > 0.0 || launch.jitter > 0.0),
+            ),
+        ])
+        .pinned()
+}

@@ -1,0 +1,204 @@
+//! A stable radix sort of keys and values on the GPU. It knows nothing of particles.
+//!
+//! `shaders/sort/radix.wgsl` explains the method.
+
+use crate::gpu::{Call, Gpu, Shader, Source, Threads, files};
+use crate::{Error, Result};
+
+/// What the keys of a sort are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Keys {
+    /// `u32`s that are ordered by their low 16 bits, which takes half as long.
+    U16,
+    /// `u32`s.
+    U32,
+    /// `f32`s, in the order of `f32::total_cmp`.
+    F32,
+}
+
+/// The storage buffers of a sort.
+#[derive(Clone, Copy, Debug)]
+pub struct SortBuffers<'a> {
+    /// Four bytes a key. Its size sets the most keys that can be sorted.
+    pub keys: &'a wgpu::Buffer,
+    /// Four bytes for each key, which move with it.
+    pub values: &'a wgpu::Buffer,
+    /// Its first `u32` is the number of keys, which is read on the GPU.
+    pub count: &'a wgpu::Buffer,
+}
+
+/// What a sort does.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Job {
+    pub passes: u32,
+    pub floats: bool,
+    /// Keys of all ones are left out, and the count is lowered to match.
+    pub drops: bool,
+    /// The values are the keys' indices, and the keys are not wanted afterwards.
+    pub indices: bool,
+}
+
+/// How a sort is shared among threads.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Method {
+    Long,
+    Masks,
+    /// With subgroups between these two widths.
+    Ballots(u32, u32),
+}
+
+impl Method {
+    fn for_device(gpu: &Gpu) -> Self {
+        let info = gpu.device.adapter_info();
+        let (narrowest, widest) = (info.subgroup_min_size, info.subgroup_max_size);
+        // Every subgroup must be full, and a workgroup must have no more than four.
+        let teams = (narrowest == widest || narrowest >= 32) && widest <= 64;
+        match gpu.threads {
+            Threads::Long => Self::Long,
+            _ if teams && gpu.device.features().contains(wgpu::Features::SUBGROUP) => {
+                Self::Ballots(narrowest, widest)
+            }
+            _ => Self::Masks,
+        }
+    }
+
+    /// The threads of a workgroup, what a run's length is a multiple of, the longest run, and the
+    /// number of runs that is aimed at.
+    fn sizes(self) -> [u32; 4] {
+        let lanes = match self {
+            // A power of two would put all of a workgroup's runs in one set of the CPU's cache.
+            Self::Long => return [8, 272, 272 * 60, 128],
+            Self::Masks => 128,
+            Self::Ballots(narrowest, _) => (4 * narrowest).min(128),
+        };
+        [lanes, 16 * lanes, 512 * lanes, 2048]
+    }
+
+    pub fn source(self, job: Job, capacity: u32, fold: u32) -> Source {
+        let [lanes, tile, longest_run, runs] = self.sizes();
+        let (text, runs_a_group, widest) = match self {
+            Self::Long => (files!("sort/long"), lanes, 0),
+            Self::Masks => (files!("sort/wide", "sort/masks"), 1, 0),
+            Self::Ballots(_, widest) => (files!("sort/wide", "sort/ballots"), 1, widest),
+        };
+        Source::new(files!("common/dispatch", "common/scan", "sort/radix"))
+            .and(text)
+            .with(&[("FLOATS", job.floats), ("DROPS", job.drops), ("INDICES", job.indices)])
+            .with(&[
+                ("PASSES", job.passes),
+                ("CAPACITY", capacity),
+                ("FOLD", fold),
+                ("WIDEST", widest),
+            ])
+            .with(&[("SCAN_LANES", lanes), ("TILE", tile), ("LONGEST_RUN", longest_run)])
+            .with(&[("RUNS", runs), ("RUNS_A_GROUP", runs_a_group)])
+    }
+}
+
+/// Sorts one set of buffers in place, as often as it is asked. Equal keys keep their order.
+#[derive(Debug)]
+pub struct Sorter {
+    gpu: Gpu,
+    begin: Call,
+    /// Count, place and scatter, for each pass.
+    passes: Vec<[Call; 3]>,
+    dispatch: wgpu::Buffer,
+    /// The keys and the values after the last pass.
+    pub(crate) sorted: [wgpu::Buffer; 2],
+    bytes: u64,
+}
+
+impl Sorter {
+    /// A sorter of keys and values.
+    pub fn new(gpu: &Gpu, buffers: SortBuffers, keys: Keys) -> Result<Self> {
+        let passes = if keys == Keys::U16 { 2 } else { 4 };
+        Self::for_job(gpu, buffers, Job { passes, floats: keys == Keys::F32, ..Job::default() })
+    }
+
+    /// A sorter for drawing order, which moves fewer bytes. It fills the values with the indices
+    /// of the `u32` keys in order, leaves out keys of `u32::MAX`, and lowers the count to match.
+    /// The keys are overwritten.
+    pub fn of_indices(gpu: &Gpu, buffers: SortBuffers) -> Result<Self> {
+        Self::for_job(gpu, buffers, Job { passes: 4, floats: false, drops: true, indices: true })
+    }
+
+    pub(crate) fn for_job(
+        gpu: &Gpu,
+        SortBuffers { keys, values, count }: SortBuffers,
+        job: Job,
+    ) -> Result<Self> {
+        let size = keys.size();
+        let usable = |buffer: &&wgpu::Buffer| {
+            buffer.usage().contains(wgpu::BufferUsages::STORAGE) && buffer.size() >= 4
+        };
+        if ![keys, values, count].iter().all(usable) || values.size() < size {
+            let cause =
+                "a sort needs storage buffers of four bytes or more, with as many values as keys";
+            return Err(Error::Argument(cause.into()));
+        }
+        let most = (gpu.most_bytes() / 4).min(1 << 30);
+        if values.size() / 4 > most {
+            return Err(Error::TooMany {
+                asked: values.size() / 4,
+                most,
+                place: "in a sort on this adapter",
+            });
+        }
+        let (method, capacity) = (Method::for_device(gpu), (size / 4) as u32);
+        let shader = Shader::new(gpu, "sort", &method.source(job, capacity, gpu.fold()));
+        let [_, tile, longest_run, runs] = method.sizes();
+        let most_runs = runs.min(capacity.div_ceil(tile)).max(capacity.div_ceil(longest_run));
+        let state = gpu.storage("sort state", 12 + 1024 * u64::from(job.passes));
+        let table = gpu.storage("sort table", 1024 * u64::from(most_runs));
+        let dispatch = gpu.dispatches("sort dispatch", 1);
+        let sides = [
+            [keys.clone(), values.clone()],
+            [gpu.storage("spare keys", size), gpu.storage("spare values", size)],
+        ];
+        let call = |entry: &str, pass: u32| {
+            let ([keys, values], [new_keys, new_values]) =
+                (&sides[pass as usize % 2], &sides[1 - pass as usize % 2]);
+            let buffers = [
+                ("key_count", count),
+                ("state", &state),
+                ("table", &table),
+                ("dispatch", &dispatch),
+                ("keys", keys),
+                ("values", values),
+                ("new_keys", new_keys),
+                ("new_values", new_values),
+            ];
+            let resources = buffers.map(|(name, buffer)| (name, buffer.as_entire_binding()));
+            shader.kernel_with(entry, &[("PASS", pass.into())]).bind(&resources)
+        };
+        Ok(Self {
+            gpu: gpu.clone(),
+            begin: call("begin", 0),
+            passes: (0..job.passes)
+                .map(|pass| ["count", "place", "scatter"].map(|entry| call(entry, pass)))
+                .collect(),
+            sorted: sides[job.passes as usize % 2].clone(),
+            bytes: 2 * size + table.size(),
+            dispatch,
+        })
+    }
+
+    /// Records the sort.
+    pub fn sort(&self, encoder: &mut wgpu::CommandEncoder) {
+        self.gpu.timers.compute(encoder, "sort", |pass| self.record(pass));
+    }
+
+    pub(crate) fn record(&self, pass: &mut wgpu::ComputePass) {
+        self.begin.run(pass, [1, 1]);
+        for [count, place, scatter] in &self.passes {
+            count.run_indirect(pass, &self.dispatch, 0);
+            place.run(pass, [16, 16]);
+            scatter.run_indirect(pass, &self.dispatch, 0);
+        }
+    }
+
+    /// The bytes of GPU memory that it holds, besides the buffers that it was given.
+    pub fn memory_bytes(&self) -> u64 {
+        self.bytes
+    }
+}
