@@ -37,6 +37,9 @@ pub enum Error {
         /// What sets the limit.
         place: &'static str,
     },
+    /// The CPU was asked to run a custom force that is only in WGSL.
+    #[error("{0} has no Rust twin, so it runs only on the GPU and cannot be compared")]
+    NoTwin(String),
     /// An argument is out of range.
     #[error("{0}")]
     Argument(String),

@@ -6,9 +6,9 @@ use image::{Rgba32FImage, RgbaImage};
 use rayon::prelude::*;
 use wgpu::TextureFormat;
 
-use crate::cpu::{Counts, CpuSimulation, Particle, births_skipped, to_srgb};
+use crate::cpu::{CpuSimulation, to_srgb, with_skipped};
 use crate::gpu::{Gpu, Readback};
-use crate::plan::{Director, Input, Plan, Shot};
+use crate::plan::{Counts, Director, Events, Input, Particle, Plan, Shot};
 use crate::render::{DrawPath, Options, Renderer, Target};
 use crate::sim::Simulation;
 use crate::{Error, Result};
@@ -94,10 +94,28 @@ impl Runner {
     }
 
     /// The steps that have been taken.
-    pub fn step(&self) -> u64 {
+    pub fn steps(&self) -> u64 {
         match &self.engine {
-            Engine::Cpu(simulation) => simulation.moment().step,
-            Engine::Gpu(on) => on.simulation.moment().step,
+            Engine::Cpu(simulation) => simulation.steps(),
+            Engine::Gpu(on) => on.simulation.steps(),
+        }
+    }
+
+    /// Fires effects, moves things and changes forces.
+    pub fn director(&mut self) -> &mut Director {
+        match &mut self.engine {
+            Engine::Cpu(simulation) => simulation.director(),
+            Engine::Gpu(on) => on.simulation.director(),
+        }
+    }
+
+    /// The events since they were last taken.
+    pub fn take_events(&mut self) -> Result<Events> {
+        match &mut self.engine {
+            Engine::Cpu(simulation) => Ok(simulation.take_events()),
+            Engine::Gpu(on) => {
+                on.gpu.submit(|encoder| on.simulation.take_events(encoder)).wait(&on.gpu)
+            }
         }
     }
 
@@ -110,9 +128,9 @@ impl Runner {
     /// `progress` is given the steps that are left.
     pub fn seek(&mut self, step: u64, progress: impl FnMut(u64)) -> Result<()> {
         let director = Director::new(&self.plan, step);
-        if step < self.step()
-            || director.first_step() > self.step()
-            || (self.step() == 0 && !director.skipped.is_empty())
+        if step < self.steps()
+            || director.first_step > self.steps()
+            || (self.steps() == 0 && !director.skipped.is_empty())
         {
             self.sought = step;
             match &mut self.engine {
@@ -126,8 +144,8 @@ impl Runner {
     /// Takes every step up to `step`. `progress` is given the steps that are left.
     pub fn run_to(&mut self, step: u64, mut progress: impl FnMut(u64)) -> Result<()> {
         let batch = (WORK_A_SUBMIT / u64::from(self.plan.capacity().max(1))).clamp(1, 64);
-        while self.step() < step {
-            let first = self.step() + 1;
+        while self.steps() < step {
+            let first = self.steps() + 1;
             progress(step + 1 - first);
             let inputs =
                 (first..=step.min(first + batch - 1)).map(|step| self.plan.demo_input(step));
@@ -159,7 +177,7 @@ impl Runner {
                 on.gpu.submit(|encoder| on.simulation.read_counts(encoder)).wait(&on.gpu)?
             }
         };
-        Ok(Counts { born: counts.born + births_skipped(&self.plan, self.sought), ..counts })
+        Ok(with_skipped(counts, &self.plan, self.sought))
     }
 
     /// The live particles, in order.
@@ -211,7 +229,7 @@ impl Runner {
     fn reach(&mut self, shot: &Shot) -> Result<()> {
         shot.fit(u32::MAX)?;
         let step = self.plan.step_showing(shot.time);
-        if (self.step()..self.step() + 64).contains(&step) {
+        if (self.steps()..self.steps() + 64).contains(&step) {
             self.run_to(step, drop)
         } else {
             self.seek(step, drop)

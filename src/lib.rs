@@ -23,6 +23,7 @@
 mod compare;
 mod cpu;
 mod error;
+pub mod exact;
 mod gpu;
 mod headless;
 mod layout;
@@ -35,11 +36,14 @@ mod sort;
 pub use compare::{
     Checks, Comparison, Difference, Pair, PictureDifference, assert_parity, difference_between,
 };
-pub use cpu::{Counts, CpuSimulation, Particle};
+pub use cpu::CpuSimulation;
 pub use error::{Error, Result};
 pub use gpu::{Gpu, PassTime, Readback, Threads, Timers, adapters, instance, particles_that_fit};
 pub use headless::Runner;
-pub use plan::{DEFAULT_CAPACITY, Finish, Input, Lens, Moment, Peak, Plan, Shot, View, Viewpoint};
+pub use plan::{
+    Births, Counts, DEFAULT_CAPACITY, Director, Event, Events, Finish, Input, Lens, Particle, Peak,
+    Plan, Shot, View, Viewpoint,
+};
 pub use render::{DrawPath, Drawn, Options, Renderer, Target};
 pub use scene::Scene;
 pub use sim::{Simulation, Streams};

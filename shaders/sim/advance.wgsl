@@ -128,19 +128,23 @@ fn bear(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
     }
     var row = 0u;
     var origin: Origin;
+    // The first of a litter enters all of it.
+    var entered = 0u;
     if !SPAWNS || number < step_.emitted {
         let batch = find_batch(number);
         row = batch.launch;
         origin = emitted(batch, number - batch.first);
+        entered = select(0u, batch.count, number == batch.first);
     } else {
         let found = find_parent(number - step_.emitted);
         let parent = old_particle(found.x);
         let kind = tables.kinds[kind_row(parent)];
         let fate = fate_of(parent, kind);
         var index = found.y;
-        for (row = kind.first_rule; row + 1u < kind.end_rule; row++) {
+        for (row = kind.first_rule; row < kind.end_rule; row++) {
             let children = litter(tables.launches[row], parent, kind, fate);
-            if index < children {
+            if index < children || row + 1u == kind.end_rule {
+                entered = select(0u, children, index == 0u);
                 break;
             }
             index -= children;
@@ -150,4 +154,7 @@ fn bear(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
     let particle = newborn(tables.launches[select(row, 0u, LAUNCHES == 1u)], origin);
     store(slot, particle);
     mark(slot, particle, tables.kinds[kind_row(particle)]);
+    if entered > 0u {
+        enter(kind_row(particle), BORN, min(entered, work.counters.slots - slot));
+    }
 }

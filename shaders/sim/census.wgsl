@@ -5,11 +5,23 @@
 // depend on how threads are scheduled.
 
 @group(0) @binding(9) var<storage, read_write> dispatches: array<Groups, 3>;
+@group(0) @binding(10) var<storage, read_write> records: array<Record>;
 
-fn count_children(children: u32) {
-    let low = atomicAdd(&work.children[0], children);
-    if low + children < low {
-        atomicAdd(&work.children[1], 1u);
+// The twin of `report` in `src/cpu/fate.rs`.
+fn report(particle: Particle, kind: Kind, fate: Fate, slot: u32) {
+    let flight = travel(particle, kind, fate.steps, false);
+    var record = Record(flight.contact.position, kind_row(particle), flight.contact.velocity, particle.id, COLLISION, step_.now, slot, 0u);
+    keep(record, fate.hit && (kind.flags & COLLISION) != 0u);
+    record = Record(flight.position, record.kind, flight.velocity, record.id, BURST, step_.now, slot, 0u);
+    keep(record, fate.bequeaths && (kind.flags & BURST) != 0u);
+}
+
+fn keep(record: Record, wanted: bool) {
+    if wanted {
+        let index = atomicAdd(&work.events, 1u);
+        if index < MOST_EVENTS {
+            records[index] = record;
+        }
     }
 }
 
@@ -32,13 +44,19 @@ fn census(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) 
         let kind = tables.kinds[kind_row(particle)];
         let fate = fate_of(particle, kind);
         word.dead |= u32(fate.dies) << bit;
+        if REPORTS && (kind.flags & (BURST | COLLISION)) != 0u && (fate.hit || fate.bequeaths) {
+            report(particle, kind, fate, index * 32u + bit);
+        }
         if SPAWNS {
             var own = 0u;
             for (var rule = kind.first_rule; rule < kind.end_rule; rule++) {
-                own += min(litter(tables.launches[rule], particle, kind, fate), ~own);
+                let count = litter(tables.launches[rule], particle, kind, fate);
+                if count > 0u {
+                    enter(tables.launches[rule].kind, ASKED, count);
+                    own += min(count, ~own);
+                }
             }
             if own > 0u {
-                count_children(own);
                 children += min(own, ~children);
                 word.parents |= 1u << bit;
                 work.broods[index * 32u + bit] = children;
@@ -78,8 +96,6 @@ fn settle(@builtin(local_invocation_index) lane: u32) {
         let wanted = step_.emitted + min(sums.total.y, CAPACITY);
         let births = min(wanted, CAPACITY - counters.survivors);
         counters.slots = counters.survivors + births;
-        counters.born = plus(counters.born, vec2u(births, 0u));
-        counters.emitted = plus(counters.emitted, step_.asked);
         work.counters = counters;
         dispatches[0] = groups_for(counters.slots, 32u * SCAN_LANES);
         dispatches[1] = groups_for(counters.previous, LANES);

@@ -56,10 +56,16 @@ fn acceleration_at(particle: Particle, kind: Kind, position: vec3f) -> vec3f {
     for (var row = VORTEX_END; row < TURBULENCE_END; row++) {
         if applies(particle, row) {
             let noise = tables.forces[row];
-            sum = sum + curl_noise(position * noise.falloff - noise.position) * noise.strength;
+            sum = sum + curl_noise(position * noise.cells - noise.position) * noise.strength;
         }
     }
-    for (var row = TURBULENCE_END; row < JOLT_END; row++) {
+    for (var row = TURBULENCE_END; row < CUSTOM_END; row++) {
+        if applies(particle, row) {
+            let clocks = vec2f(in_steps(age_of(particle)), to_float(step_.now)) * step_.dt;
+            sum = sum + custom_force(row - TURBULENCE_END, particle, position, tables.forces[row].vector, clocks);
+        }
+    }
+    for (var row = CUSTOM_END; row < JOLT_END; row++) {
         sum = select(sum, sum + random_vector(particle, tables.forces[row], row), applies(particle, row));
     }
     for (var row = JOLT_END; row < PUSH_END; row++) {

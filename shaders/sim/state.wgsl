@@ -20,9 +20,10 @@ struct Word {
 
 struct Work {
     counters: Counters,
-    // The children asked for in all, low half first.
-    children: array<atomic<u32>, 2>,
     lost: atomic<u32>,
+    events: atomic<u32>,
+    // For each kind, those born and then those that parents have asked for, low halves first.
+    ledger: array<atomic<u32>, 4u * KINDS>,
     // The survivors and the children before each block.
     blocks: array<vec2u, BLOCKS>,
     words: array<Word, WORDS>,
@@ -41,6 +42,16 @@ struct Work {
 @group(0) @binding(6) var<storage, read_write> places: array<Place>;
 @group(0) @binding(7) var<storage, read_write> motions: array<Motion>;
 @group(0) @binding(8) var<storage, read_write> lives: array<Life>;
+
+const BORN = 0u;
+const ASKED = 2u;
+
+fn enter(kind: u32, column: u32, count: u32) {
+    let low = atomicAdd(&work.ledger[4u * kind + column], count);
+    if low + count < low {
+        atomicAdd(&work.ledger[4u * kind + column + 1u], 1u);
+    }
+}
 
 fn unknown_zero() -> u32 {
     return step_.zero;

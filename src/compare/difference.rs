@@ -4,8 +4,7 @@ use std::fmt;
 
 use rayon::prelude::*;
 
-use crate::cpu::{Counts, Particle};
-use crate::plan::Plan;
+use crate::plan::{Counts, Particle, Plan};
 
 const FIELDS: [&str; 10] = [
     "position.x",
@@ -131,7 +130,7 @@ pub(super) fn between_particles(
     })
 }
 
-pub(super) fn between_counts(step: u64, cpu: Counts, gpu: Counts) -> Option<Difference> {
+pub(super) fn between_counts(step: u64, cpu: &Counts, gpu: &Counts) -> Option<Difference> {
     let pairs = [
         ("live", cpu.live, gpu.live),
         ("born", cpu.born, gpu.born),

@@ -76,8 +76,8 @@ impl Pair {
     pub fn new(gpu: &Gpu, plan: &Plan) -> Result<Self> {
         Ok(Self {
             gpu: gpu.clone(),
-            on_gpu: Simulation::new(gpu, plan)?,
             on_cpu: CpuSimulation::new(plan)?,
+            on_gpu: Simulation::new(gpu, plan)?,
         })
     }
 
@@ -97,9 +97,9 @@ impl Pair {
     ) -> Result<Comparison> {
         let plan = self.on_cpu.plan().clone();
         let (mut particles, mut difference) = (0, None);
-        for step in self.on_cpu.moment().step..=last {
+        for step in self.on_cpu.steps()..=last {
             progress(last - step);
-            if step > self.on_cpu.moment().step {
+            if step > self.on_cpu.steps() {
                 if checks.step_tolerance.is_some() {
                     self.gpu.submit(|encoder| self.on_gpu.copy_from(encoder, &self.on_cpu));
                 }
@@ -112,7 +112,7 @@ impl Pair {
                 break;
             }
         }
-        let (steps, mut picture) = (self.on_cpu.moment().step, None);
+        let (steps, mut picture) = (self.on_cpu.steps(), None);
         if difference.is_none() {
             if particles == 0 {
                 return Err(Error::Argument(
@@ -143,7 +143,7 @@ impl Pair {
         checks: Checks,
     ) -> Result<(Option<Difference>, Option<PictureDifference>)> {
         let (gpu, plan, step, size) =
-            (&self.gpu, self.on_cpu.plan(), self.on_cpu.moment().step, shot.view.size);
+            (&self.gpu, self.on_cpu.plan(), self.on_cpu.steps(), shot.view.size);
         if checks.picture.is_none() && !plan.needs_order() {
             return Ok((None, None));
         }
@@ -188,11 +188,11 @@ pub fn difference_between(
     on_gpu: &Simulation,
     tolerance: Option<f32>,
 ) -> Result<Option<Difference>> {
-    let (slots, step) = (on_cpu.slots(), on_cpu.moment().step);
+    let (slots, step) = (on_cpu.slots(), on_cpu.steps());
     let readback = gpu.submit(|encoder| on_gpu.read(encoder, slots.len() as u64, |_| ()));
     readback.wait_and(gpu, |parts| {
-        let snapshot = crate::sim::Snapshot::new(parts);
-        let counts = difference::between_counts(step, on_cpu.counts(), snapshot.counts);
+        let snapshot = crate::sim::Snapshot::new(parts, &on_gpu.clock().asked);
+        let counts = difference::between_counts(step, &on_cpu.counts(), &snapshot.counts);
         difference::between_particles(on_cpu.plan(), step, slots, snapshot.slots(), tolerance)
             .or(counts)
     })

@@ -6,8 +6,8 @@ use super::clock::*;
 use super::fate::{Fate, delay_of, lifespan, spawning_time, tally};
 use super::state::{Particle, World};
 use super::travel::{Flight, landed};
-use crate::plan::math::*;
-use crate::plan::random::*;
+use crate::exact::math::*;
+use crate::exact::random::*;
 use crate::plan::tables::*;
 
 /// The source of one birth, at the instant of that birth.

@@ -1,6 +1,6 @@
 //! Fixed times: 32.32 fixed point, in steps. The twin of `shaders/common/clock.wgsl`.
 
-use crate::plan::math::to_float;
+use crate::exact::math::to_float;
 
 pub type Fixed = u64;
 

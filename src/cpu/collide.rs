@@ -14,7 +14,7 @@ use super::glide::glide;
 use super::solids::*;
 use super::state::{Particle, World};
 use super::travel::{Contact, Ending, Flight};
-use crate::plan::math::*;
+use crate::exact::math::*;
 use crate::plan::tables::*;
 
 /// The surfaces that a particle rests on. Two leave it a crease to slide along, and three nothing.

@@ -1,11 +1,13 @@
 //! Whether a particle dies in this step, and how many children it has. The twin of
 //! `shaders/sim/fate.wgsl`.
 
+use glam::Vec3;
+
 use super::clock::*;
 use super::state::{Particle, World};
 use super::travel::Ending;
-use crate::plan::math::reciprocal;
-use crate::plan::random::{draw, random_bits};
+use crate::exact::math::reciprocal;
+use crate::exact::random::{draw, random_bits};
 use crate::plan::tables::*;
 
 /// What a step holds for one particle. The times are its ages.
@@ -84,6 +86,33 @@ impl World<'_> {
             }
         }
         fate
+    }
+
+    /// The events of `particle`, which is in `slot`, in this step.
+    pub fn report(
+        self,
+        particle: &Particle,
+        kind: &Kind,
+        fate: &Fate,
+        slot: u32,
+    ) -> impl Iterator<Item = Record> {
+        let flight = self.travel(particle, kind, fate.steps, false);
+        let contact = flight.contact.unwrap_or_default();
+        let record = |what: u32, happened: bool, position: Vec3, velocity: Vec3| {
+            let (step, id, wanted) = (self.step.now, particle.id, kind.flags & what != 0);
+            (wanted && happened).then(|| Record {
+                position,
+                kind: particle.kind(),
+                velocity,
+                id,
+                what,
+                step,
+                slot,
+                padding: 0,
+            })
+        };
+        let hit = record(COLLISION, fate.hit, contact.position, contact.velocity);
+        hit.into_iter().chain(record(BURST, fate.bequeaths, flight.position, flight.velocity))
     }
 
     /// The age `seconds` after `age`, to the nearest tick.

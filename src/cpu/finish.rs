@@ -6,9 +6,9 @@ use glam::{Vec3, Vec4, Vec4Swizzles};
 
 use super::bloom::{capped, for_each_pixel, halo};
 use super::scenery::scenery;
+use crate::exact::random::random;
 use crate::plan::Shot;
 use crate::plan::frame::{Backdrop, KNEE, PLAIN};
-use crate::plan::random::random;
 use crate::scene::Tonemap;
 
 /// Rolls the brightest channel off towards one and scales the others with it, which keeps the hue.

@@ -2,9 +2,11 @@
 
 use glam::{UVec3, Vec3, Vec3Swizzles};
 
+use super::clock::in_steps;
 use super::state::{Particle, World};
-use crate::plan::math::*;
-use crate::plan::random::{descend, random_bits, random3};
+use crate::exact::Probe;
+use crate::exact::math::*;
+use crate::exact::random::{descend, random_bits, random3};
 use crate::plan::tables::*;
 
 /// r to the power of minus `falloff`, from the `inverse` of r.
@@ -68,8 +70,13 @@ impl World<'_> {
                 sum + around * inverse * (force.strength * weakened(inverse, force.falloff))
             }
             TURBULENCE => {
-                sum + curl_noise(position * force.falloff - force.position) * force.strength
+                sum + curl_noise(position * force.cells - force.position) * force.strength
             }
+            CUSTOM => self.tables.twins[row].map_or(sum, |twin| {
+                let (Particle { velocity, id, .. }, Step { now, dt, .. }) = (*particle, *self.step);
+                let (age, time) = (in_steps(particle.age_at(now)) * dt, to_float(now) * dt);
+                sum + twin(&Probe { position, velocity, parameters: force.vector, id, age, time })
+            }),
             JOLT => sum + self.random_vector(particle, force, row),
             PUSH => sum + force.vector,
             _ => sum,

@@ -9,7 +9,7 @@
 
 use glam::Vec3;
 
-use crate::plan::math::*;
+use crate::exact::math::*;
 use crate::plan::tables::{HUGE, Kind, TINY};
 
 pub struct Glide {

@@ -16,12 +16,12 @@ mod paint;
 mod project;
 mod scenery;
 mod shade;
+mod skipped;
 mod solids;
 mod state;
 mod step;
 mod travel;
 
 pub(crate) use finish::to_srgb;
-pub use state::{Counts, Particle};
+pub(crate) use skipped::with_skipped;
 pub use step::CpuSimulation;
-pub(crate) use step::births_skipped;

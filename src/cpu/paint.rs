@@ -21,7 +21,7 @@ const CHUNK: usize = 16_384;
 impl CpuSimulation {
     /// The guides' sprites and then the particles', with their depth keys.
     fn sprites(&self, shot: &Shot) -> Vec<(Packed, u32)> {
-        let (frame, mut sprites) = self.plan().frame(shot, self.moment());
+        let (frame, mut sprites) = self.plan().frame(shot, self.clock());
         let looks = &self.plan().compiled().looks;
         sprites.par_extend(self.slots().par_iter().with_min_len(CHUNK).map(|particle| {
             projected(&frame, looks, particle)

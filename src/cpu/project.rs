@@ -8,10 +8,10 @@ use glam::{Vec2, Vec3, Vec4, Vec4Swizzles};
 
 use super::clock::in_steps;
 use super::state::Particle;
+use crate::exact::math::*;
+use crate::exact::random::{descend, draw, random};
 use crate::plan::frame::*;
 use crate::plan::look::*;
-use crate::plan::math::*;
-use crate::plan::random::{descend, draw, random};
 use crate::plan::sprite::{FAINTEST, Sprite};
 use crate::plan::tables::*;
 

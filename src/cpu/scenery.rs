@@ -3,8 +3,8 @@
 use glam::{FloatExt, Vec2, Vec3, Vec3Swizzles, Vec4Swizzles};
 
 use super::bloom::Image;
+use crate::exact::random::{descend, random};
 use crate::plan::frame::{Backdrop, SKY, WATER};
-use crate::plan::random::{descend, random};
 
 /// Smooth noise from 0 to 1, which repeats after 1024.
 fn noise(x: f32, row: u32) -> f32 {

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use crate::plan::math::*;
+use crate::exact::math::*;
 use crate::plan::tables::{BOX, Collider, SPHERE, TINY};
 
 /// The `amount` of a sweep that hits nothing.

@@ -3,14 +3,12 @@
 
 use rayon::prelude::*;
 
-use super::clock::whole;
-use super::fate::{lifespan, litter, tally};
-use super::state::{Counts, Particle, World};
+use super::fate::litter;
+use super::state::{Particle, World};
 use super::travel::{Ending, landed};
-use crate::Result;
-use crate::plan::random::descend;
 use crate::plan::tables::*;
-use crate::plan::{Director, Input, Moment, Plan};
+use crate::plan::{Births, Counts, Director, Events, Input, Plan};
+use crate::{Error, Result};
 
 /// Particles that one task takes.
 const CHUNK: usize = 4096;
@@ -22,8 +20,10 @@ pub struct CpuSimulation {
     /// With those that are lost and not yet removed, as the GPU has them.
     slots: Vec<Particle>,
     spare: Vec<Particle>,
-    born: u64,
-    asked: u64,
+    /// For each kind, those that have been born, and those that parents have asked for.
+    ledger: Vec<[u64; 2]>,
+    /// The events that are kept, and how many there have been.
+    events: (Vec<Record>, u64),
     /// The lost that have been removed.
     swept: u64,
 }
@@ -34,6 +34,7 @@ struct Census {
     /// Indices in the chunk, rising.
     dead: Vec<usize>,
     litters: Vec<Litter>,
+    events: Vec<Record>,
     lost: u64,
 }
 
@@ -41,6 +42,7 @@ struct Census {
 #[derive(Clone, Copy)]
 struct Litter {
     source: Source,
+    kind: u32,
     count: u32,
 }
 
@@ -63,9 +65,19 @@ impl CpuSimulation {
     /// from time zero. Cues that are over by then are left out.
     pub fn seeking(plan: &Plan, target: u64) -> Result<Self> {
         plan.fit(u64::MAX, "on the CPU")?;
+        let mut custom = plan.scene().force.iter().filter_map(crate::scene::Force::as_custom);
+        if let Some(force) = custom.find(|force| force.twin.is_none()) {
+            return Err(Error::NoTwin(force.shader.display().to_string()));
+        }
         let director = Director::new(plan, target);
-        let mut simulation =
-            Self { director, slots: Vec::new(), spare: Vec::new(), born: 0, asked: 0, swept: 0 };
+        let mut simulation = Self {
+            ledger: director.asked.iter().map(|&given| [given, 0]).collect(),
+            director,
+            slots: plan.compiled().given.clone(),
+            spare: Vec::new(),
+            events: Default::default(),
+            swept: 0,
+        };
         simulation.step(&Input::default());
         Ok(simulation)
     }
@@ -75,22 +87,18 @@ impl CpuSimulation {
         self.director.advance(input);
         let Director { tables, step, batches, plan, .. } = &self.director;
         let world = World { tables, step };
-        let ends = batches.iter().skip(1).map(|batch| batch.first).chain([step.emitted]);
-        let emitted = (0..).zip(batches).zip(ends);
-        let mut litters: Vec<Litter> = emitted
-            .map(|((index, batch), end)| Litter {
-                source: Source::Batch(index),
-                count: end - batch.first,
-            })
-            .collect();
-        self.asked = self.asked.wrapping_add(join(step.asked));
-
-        if step.compacts == 0 {
+        let emitted = |(index, batch): (u32, &Batch)| Litter {
+            source: Source::Batch(index),
+            kind: tables.launches[batch.launch as usize].kind,
+            count: batch.count,
+        };
+        let mut litters: Vec<Litter> = (0..).zip(batches).map(emitted).collect();
+        if step.compacts == 0 && self.director.moves() {
             self.slots
                 .par_iter_mut()
                 .with_min_len(CHUNK)
                 .for_each(|particle| *particle = world.advanced(particle));
-        } else {
+        } else if step.compacts != 0 {
             std::mem::swap(&mut self.slots, &mut self.spare);
             let chunks = self.spare.par_chunks(CHUNK);
             let found: Vec<Census> =
@@ -98,8 +106,12 @@ impl CpuSimulation {
             world.compact(&self.spare, &found, &mut self.slots);
             for census in found {
                 self.swept += census.lost;
-                self.asked +=
-                    census.litters.iter().map(|litter| u64::from(litter.count)).sum::<u64>();
+                census.litters.iter().for_each(|litter| {
+                    self.ledger[litter.kind as usize][1] += u64::from(litter.count)
+                });
+                let (kept, total) = &mut self.events;
+                *total += census.events.len() as u64;
+                kept.extend(census.events.iter().take(MOST_EVENTS as usize - kept.len()));
                 litters.extend(census.litters);
             }
         }
@@ -110,9 +122,10 @@ impl CpuSimulation {
         for litter in &mut litters {
             litter.count = litter.count.min(room);
             room -= litter.count;
+            self.ledger[litter.kind as usize][0] += u64::from(litter.count);
         }
         self.slots.resize((plan.capacity() - room) as usize, Particle::default());
-        self.born += (self.slots.len() - survivors) as u64;
+
         let cradles = split_into(
             &mut self.slots[survivors..],
             litters.iter().map(|litter| litter.count as usize),
@@ -124,9 +137,15 @@ impl CpuSimulation {
             .for_each(|(cradle, litter)| world.bear(litter.source, batches, old, cradle));
     }
 
-    /// Launches one of [`Scene::effects`](crate::Scene::effects) from `position` in the next step.
-    pub fn fire(&mut self, effect: &str, position: glam::Vec3) -> Result<()> {
-        self.director.fire(effect, position)
+    /// Fires effects, moves things and changes forces.
+    pub fn director(&mut self) -> &mut Director {
+        &mut self.director
+    }
+
+    /// The events since they were last taken.
+    pub fn take_events(&mut self) -> Events {
+        let (kept, total) = std::mem::take(&mut self.events);
+        Events::new(kept, total)
     }
 
     /// The plan that it runs.
@@ -134,9 +153,9 @@ impl CpuSimulation {
         &self.director.plan
     }
 
-    /// Where its clock stands.
-    pub fn moment(&self) -> Moment {
-        self.director.moment()
+    /// The steps that have been taken.
+    pub fn steps(&self) -> u64 {
+        self.director.steps()
     }
 
     /// The live particles, in order.
@@ -154,7 +173,7 @@ impl CpuSimulation {
         })
     }
 
-    pub(crate) fn director(&self) -> &Director {
+    pub(crate) fn clock(&self) -> &Director {
         &self.director
     }
 
@@ -166,7 +185,7 @@ impl CpuSimulation {
     pub fn counts(&self) -> Counts {
         let live = self.particles().count() as u64;
         let lost = self.swept + self.slots.len() as u64 - live;
-        Counts { live, born: self.born, dropped: self.asked.wrapping_sub(self.born), lost }
+        Counts::new(live, lost, Births::of(self.ledger.iter().copied(), &self.director.asked))
     }
 }
 
@@ -185,11 +204,16 @@ impl World<'_> {
                 census.dead.push(index);
                 census.lost += u64::from(particle.is_lost());
             }
-            for rule in kind.first_rule..kind.end_rule {
-                let count = litter(&self.tables.launches[rule as usize], particle, kind, &fate);
+            let slot = (first_slot + index) as u32;
+            if kind.flags & (BURST | COLLISION) != 0 && (fate.hit || fate.bequeaths) {
+                census.events.extend(self.report(particle, kind, &fate, slot));
+            }
+            for (rule, launch) in (kind.first_rule..).zip(self.tables.rules(kind)) {
+                let count = litter(launch, particle, kind, &fate);
                 if count > 0 {
                     census.litters.push(Litter {
-                        source: Source::Parent { slot: (first_slot + index) as u32, rule },
+                        source: Source::Parent { slot, rule },
+                        kind: launch.kind,
                         count,
                     });
                 }
@@ -248,44 +272,4 @@ impl World<'_> {
             }
         }
     }
-}
-
-/// The births of the cues that a seek to step `target` leaves out, counted from lifetimes alone.
-pub(crate) fn births_skipped(plan: &Plan, target: u64) -> u64 {
-    /// Children `numbers` of `family`, with all their descendants.
-    fn count(tables: &Tables, launch: &Launch, family: u32, numbers: std::ops::Range<u64>) -> u64 {
-        let kind = &tables.kinds[launch.kind as usize];
-        let descendants = |rule: &Launch, id: u32| {
-            let children = match rule.trigger {
-                ON_LIFE => whole(tally(rule, kind, id, lifespan(kind, id))),
-                ON_DEATH => rule.count,
-                _ => 0,
-            };
-            count(tables, rule, descend(id, rule.seed), 0..children.into())
-        };
-        let of_rule = |rule: &Launch| {
-            numbers
-                .clone()
-                .map(|number| descendants(rule, descend(family, number as u32)))
-                .sum::<u64>()
-        };
-        numbers.end - numbers.start + tables.rules(kind).iter().map(of_rule).sum::<u64>()
-    }
-    let compiled = plan.compiled();
-    let skipped = Director::new(plan, target).skipped;
-    let of_source = |&index: &usize| {
-        let source = &compiled.sources[index];
-        let launch = &compiled.tables.launches[source.launch as usize];
-        let runs = source.runs(-1.0, target as f64);
-        runs.map(|run| {
-            count(
-                &compiled.tables,
-                launch,
-                run.family,
-                run.number.into()..u64::from(run.number) + run.count,
-            )
-        })
-        .sum::<u64>()
-    };
-    skipped.par_iter().map(of_source).sum()
 }

@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::glide::glide;
 use super::solids::signs;
 use super::state::{Particle, World};
-use crate::plan::math::*;
+use crate::exact::math::*;
 use crate::plan::tables::*;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -117,7 +117,7 @@ pub fn landed(original: &Particle, flight: &Flight) -> Particle {
             ..*original
         };
     }
-    let snapped = |v: Vec3| v.map(|part| if part.abs() < TINY { 0.0 } else { part });
+
     Particle {
         position: snapped(flight.position),
         velocity: snapped(flight.velocity),

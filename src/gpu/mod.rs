@@ -1,7 +1,6 @@
 //! What all work on the GPU needs: a device, shader assembly, readback and timers.
 
 mod open;
-mod pin;
 mod readback;
 mod shader;
 mod timers;
@@ -160,7 +159,7 @@ impl Gpu {
         encoder: &mut wgpu::CommandEncoder,
         writes: &[(&wgpu::Buffer, u64, &[u8])],
     ) {
-        if self.health().is_err() {
+        if self.health().is_err() || writes.iter().all(|(_, _, bytes)| bytes.is_empty()) {
             return;
         }
         let contents: Vec<&[u8]> = writes.iter().map(|&(_, _, bytes)| bytes).collect();

@@ -1,9 +1,8 @@
 //! From WGSL files and constants to pipelines, with resources bound by the names that they have in
 //! the shader.
 
-use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
-
-use super::{GROUPS_BYTES, Gpu, pin};
+use super::{GROUPS_BYTES, Gpu};
+use crate::exact::{self, Refusal};
 use crate::layout::{Literal, constants};
 
 /// The text of files under `shaders/`.
@@ -41,17 +40,15 @@ impl Source {
 
     /// The same with exact float arithmetic.
     pub fn pinned(self) -> Result<Self, String> {
-        let (module, info) = self.parse()?;
-        let refusal =
-            |(span, cause): (std::ops::Range<usize>, &str)| format!("{cause}: `{}`", &self.0[span]);
-        pin::pin(&self.0, &module, &info).map(Self).map_err(refusal)
+        exact::pin(&self.0).map(Self).map_err(|refusal| self.quote(refusal))
     }
 
-    pub fn parse(&self) -> Result<(naga::Module, ModuleInfo), String> {
-        let module =
-            naga::front::wgsl::parse_str(&self.0).map_err(|error| error.emit_to_string(&self.0))?;
-        let info = Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module);
-        Ok((module, info.map_err(|error| error.emit_to_string(&self.0))?))
+    pub fn parse(&self) -> Result<(naga::Module, naga::valid::ModuleInfo), String> {
+        exact::parse(&self.0).map_err(|refusal| self.quote(refusal))
+    }
+
+    fn quote(&self, Refusal { span, cause }: Refusal) -> String {
+        format!("{cause}: `{}`", &self.0[span])
     }
 }
 
@@ -65,6 +62,11 @@ pub(crate) struct Shader {
 
 impl Shader {
     pub fn new(gpu: &Gpu, label: &str, source: &Source) -> Self {
+        Self::with_trust(gpu, label, source, true)
+    }
+
+    /// A shader that is `ours` holds no code of the user's.
+    pub fn with_trust(gpu: &Gpu, label: &str, source: &Source, ours: bool) -> Self {
         let (parsed, info) =
             source.parse().unwrap_or_else(|error| panic!("the {label} shader: {error}"));
         let mut uses = Vec::new();
@@ -81,7 +83,7 @@ impl Shader {
             label: Some(label),
             source: wgpu::ShaderSource::Wgsl(source.text().into()),
         };
-        let module = if std::env::var("CHECKED").is_ok() {
+        let module = if !ours || std::env::var("CHECKED").is_ok() {
             gpu.device.create_shader_module(descriptor)
         } else {
             unsafe {

@@ -6,8 +6,8 @@ use glam::{Vec2, Vec3, Vec4};
 use image::Rgba32FImage;
 use image::imageops::{self, FilterType};
 
-use super::random::{descend, random};
 use crate::Result;
+use crate::exact::random::{descend, random};
 use crate::scene::{Color, Figure, SceneError, Sprite, Texture, limits};
 
 /// The texels of all layers together are kept within this.

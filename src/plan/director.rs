@@ -1,53 +1,56 @@
 //! The clock of a simulation. For each step it says who is born and where things have moved.
 
+use std::collections::BTreeMap;
+
 use glam::Vec3;
 
 use super::fields::Driver;
 use super::launch::rotation;
-use super::random::descend;
 use super::source::Mover;
 use super::tables::*;
 use super::{Input, Plan, Source};
-use crate::scene::{Action, BoundsMode, Device, limits, unknown};
-use crate::{Error, Result};
+use crate::scene::{Action, BoundsMode, Device};
 
 /// Particles that blow up are removed at least this often, in steps.
 const SWEEP: u64 = 64;
 /// The noise of turbulence repeats after this many cells, so its drift can wrap.
 const NOISE_PERIOD: f64 = 1024.0;
 
-/// What drawing needs to know of a simulation's clock.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Moment {
-    /// The steps that have been taken.
-    pub step: u64,
-    /// Seconds of turning left, less those of turning right.
-    pub(crate) steering: f64,
-}
-
+/// The clock of a simulation, and the way to act on it while it runs. A restart undoes all that.
 #[derive(Clone, Debug)]
-pub(crate) struct Director {
-    pub plan: Plan,
+pub struct Director {
+    pub(crate) plan: Plan,
     /// The plan's tables with everything where it is in this step.
-    pub tables: Tables,
-    pub step: Step,
-    pub batches: Vec<Batch>,
+    pub(crate) tables: Tables,
+    pub(crate) step: Step,
+    pub(crate) batches: Vec<Batch>,
+    /// For each kind, the births that emitters have asked for.
+    pub(crate) asked: Vec<u64>,
     /// The launches that this step changed.
-    pub moved: Vec<usize>,
+    pub(crate) moved: Vec<usize>,
+    /// The step for which the kinds' gravity or wind last changed.
+    pub(crate) weather_changed: u64,
     /// The sources that were left out because they are over before the time sought.
-    pub skipped: Vec<usize>,
-    next: u64,
-    steering: f64,
+    pub(crate) skipped: Vec<usize>,
+    /// The step that it starts with, which moves nothing and bears what is due.
+    pub(crate) first_step: u64,
+    pub(super) next: u64,
+    /// Seconds of turning left, less those of turning right.
+    pub(super) steering: f64,
     /// The sources that have yet to start, last first.
     waiting: Vec<usize>,
     active: Vec<usize>,
     /// The sources that were fired while running and are not over, with their places.
-    fired: Vec<(Source, Vec3)>,
-    shots: u32,
-    /// The sources that move.
-    movers: Vec<usize>,
+    pub(super) fired: Vec<(Source, Vec3)>,
+    pub(super) shots: u32,
+    /// The sources that follow a path or a control.
+    pub(super) movers: Vec<usize>,
+    /// Where launches have been told to be.
+    pub(super) placed: BTreeMap<usize, Vec3>,
+    pub(super) forces: Vec<crate::scene::Force>,
+    pub(super) drivers: Vec<Driver>,
     /// The first time at which a particle can die or spawn.
-    first_event: f64,
+    pub(super) first_event: f64,
     pointer: Option<Vec3>,
     /// For each control, how far the keys have moved what it holds.
     shifts: Vec<Vec3>,
@@ -55,11 +58,12 @@ pub(crate) struct Director {
 
 impl Director {
     /// A director whose first step is the latest from which step `target` comes out exactly as
-    /// it would from step 0. That step has no particles to move; it bears those that are due.
-    pub fn new(plan: &Plan, target: u64) -> Self {
+    /// it would from step 0.
+    pub(crate) fn new(plan: &Plan, target: u64) -> Self {
         let compiled = plan.compiled();
         // Sources are independent unless they compete for room or follow input.
         let independent = compiled.scene.control.is_empty()
+            && compiled.given.is_empty()
             && compiled.peak.is_some_and(|peak| peak.particles <= compiled.capacity.into());
         let sources = &compiled.sources;
         let over = |&index: &usize| {
@@ -68,15 +72,19 @@ impl Director {
         let (skipped, waiting): (Vec<usize>, Vec<usize>) = (0..sources.len()).rev().partition(over);
         let first_birth =
             waiting.last().map_or(target, |&index| sources[index].start.ceil() as u64);
-        let first_event = |source: &Source| {
-            let kind = &compiled.tables.kinds
-                [compiled.tables.launches[source.launch as usize].kind as usize];
-            match kind.flags {
-                flags if flags & (FATEFUL | SPAWNS_IN_LIFE) != 0 => source.start,
-                flags if flags & MORTAL != 0 => source.start + f64::from(kind.lifetime.x),
-                _ => f64::INFINITY,
-            }
+        let first_step = if independent { first_birth.min(target) } else { 0 };
+        let first_event = |row: u32, birth: f64| match &compiled.tables.kinds[row as usize] {
+            kind if kind.flags & (FATEFUL | SPAWNS_IN_LIFE) != 0 => birth,
+            kind if kind.flags & MORTAL != 0 => birth + f64::from(kind.lifetime.x),
+            _ => f64::INFINITY,
         };
+        let emitted = sources.iter().map(|source| {
+            first_event(compiled.tables.launches[source.launch as usize].kind, source.start)
+        });
+        let given =
+            compiled.given.iter().map(|particle| first_event(particle.kind(), -particle.age(0)));
+        let mut asked = vec![0; compiled.tables.kinds.len()];
+        compiled.given.iter().for_each(|particle| asked[particle.kind() as usize] += 1);
         Self {
             plan: plan.clone(),
             tables: compiled.tables.clone(),
@@ -84,7 +92,13 @@ impl Director {
             batches: Vec::new(),
             moved: Vec::new(),
             skipped,
-            next: if independent { first_birth.min(target) } else { 0 },
+            asked,
+            weather_changed: 0,
+            first_step,
+            next: first_step,
+            placed: BTreeMap::new(),
+            forces: compiled.scene.force.clone(),
+            drivers: compiled.drivers.clone(),
             steering: 0.0,
             movers: waiting
                 .iter()
@@ -95,65 +109,32 @@ impl Director {
             active: Vec::new(),
             fired: Vec::new(),
             shots: 0,
-            first_event: sources.iter().map(first_event).fold(f64::INFINITY, f64::min),
+            first_event: emitted.chain(given).fold(f64::INFINITY, f64::min),
             pointer: None,
             shifts: vec![Vec3::ZERO; compiled.scene.control.len()],
         }
     }
 
-    /// The step that a new director starts with.
-    pub fn first_step(&self) -> u64 {
-        self.next
+    /// The steps that have been taken.
+    pub(crate) fn steps(&self) -> u64 {
+        self.next.saturating_sub(1)
     }
 
-    pub fn moment(&self) -> Moment {
-        Moment { step: self.next.saturating_sub(1), steering: self.steering }
-    }
-
-    /// Launches `effect` from `position` at the end of the next step.
-    pub fn fire(&mut self, effect: &str, position: Vec3) -> Result<()> {
-        let compiled = self.plan.compiled();
-        let names = compiled.scene.effects.iter().map(|effect| effect.name.as_str());
-        let Some(index) = names.clone().position(|name| name.eq_ignore_ascii_case(effect)) else {
-            return Err(Error::Argument(unknown("cued or armed effect", effect, names)));
-        };
-        if !position.abs().cmple(Vec3::splat(limits::LENGTH)).all() {
-            return Err(Error::Argument(format!("cannot fire from {position}")));
-        }
-        let sources = &compiled.shells[index];
-        if self.fired.len() + sources.len() > limits::FIRED {
-            return Err(Error::Argument(format!(
-                "the limit is {} fired emitters at once",
-                limits::FIRED
-            )));
-        }
-        let now = self.next as f64;
-        self.shots = self.shots.wrapping_add(1);
-        self.first_event = self.first_event.min(now);
-        self.fired.extend(sources.iter().map(|source| {
-            let seed = descend(source.seed, self.shots);
-            (
-                Source {
-                    seed,
-                    start: source.start + now,
-                    stop: source.stop + now,
-                    ..source.clone()
-                },
-                position,
-            )
-        }));
-        Ok(())
+    /// Whether the step that was last worked out moves particles.
+    pub(crate) fn moves(&self) -> bool {
+        self.steps() > self.first_step
     }
 
     /// Works out the next step.
-    pub fn advance(&mut self, input: &Input) {
+    pub(crate) fn advance(&mut self, input: &Input) {
         let plan = self.plan.clone();
         let now = self.next;
         self.next += 1;
         self.step.now = now as u32;
         // One step early, since a step marks those to whom something happens in the next.
-        self.step.compacts =
-            (now as f64 + 2.0 >= self.first_event || now % SWEEP == SWEEP - 1).into();
+        self.step.compacts = (self.moves()
+            && (now as f64 + 2.0 >= self.first_event || now % SWEEP == SWEEP - 1))
+            .into();
         self.animate(&plan, now as f64, input);
         self.schedule(&plan, now as f64);
     }
@@ -181,15 +162,18 @@ impl Director {
                         lag: (now - run.time) as f32,
                         spacing: run.spacing.min(1.0) as f32,
                         offset,
+                        count: run.count.min(capacity) as u32,
                         ..Batch::default()
                     });
                 }
                 asked = run.count.saturating_add(asked);
+                let kind =
+                    &mut self.asked[self.tables.launches[source.launch as usize].kind as usize];
+                *kind = kind.wrapping_add(run.count);
             }
         }
         self.step.batches = self.batches.len() as u32;
         self.step.emitted = asked.min(capacity) as u32;
-        self.step.asked = split(asked);
     }
 
     fn animate(&mut self, plan: &Plan, now: f64, input: &Input) {
@@ -223,15 +207,12 @@ impl Director {
             mover.control.map_or(home, |control| held_at(control, home, at))
         };
 
-        let homes = compiled.tables.forces.iter().map(|force| force.position);
-        for ((force, driver), home) in
-            self.tables.forces.iter_mut().zip(&compiled.drivers).zip(homes)
-        {
+        for (force, driver) in self.tables.forces.iter_mut().zip(&self.drivers) {
             // Fields are sampled in the middle of the step.
             let middle = seconds - dt / 2.0;
             match *driver {
                 Driver::Nothing => {}
-                Driver::Mover(ref mover) => {
+                Driver::Mover(ref mover, home) => {
                     force.position = moved(mover, middle, home, force.position)
                 }
                 Driver::Drift(cells) => {
@@ -261,25 +242,30 @@ impl Director {
             }
         }
 
-        self.moved.clear();
-        for source in self.movers.iter().map(|&index| &compiled.sources[index]) {
-            let (row, Some(mover)) = (source.launch as usize, &source.mover) else { continue };
-            let launch = &mut self.tables.launches[row];
-            let position =
-                moved(mover, seconds, compiled.tables.launches[row].position, launch.position);
+        let followed = self.movers.iter().filter_map(|&index| {
+            let source = &compiled.sources[index];
+            let (row, mover) = (source.launch as usize, source.mover.as_ref()?);
+            let at = self.tables.launches[row].position;
+            let to = moved(mover, seconds, compiled.tables.launches[row].position, at);
             let from = match mover.control {
-                None => mover.on_path(seconds - dt).unwrap_or(position),
+                None => mover.on_path(seconds - dt).unwrap_or(to),
                 // A pointer that has just come in has swept nothing on its way.
                 Some(control)
                     if scene.control[control].input == Device::Pointer && before.is_none() =>
                 {
-                    position
+                    to
                 }
-                Some(_) => launch.position,
+                Some(_) => at,
             };
-            let motion = (position - from) / dt as f32;
-            if (position, motion) != (launch.position, launch.motion) {
-                (launch.position, launch.motion) = (position, motion);
+            Some((row, from, to))
+        });
+        let placed =
+            self.placed.iter().map(|(&row, &to)| (row, self.tables.launches[row].position, to));
+        self.moved.clear();
+        for (row, from, to) in followed.chain(placed).collect::<Vec<(usize, Vec3, Vec3)>>() {
+            let (launch, motion) = (&mut self.tables.launches[row], (to - from) / dt as f32);
+            if (to, motion) != (launch.position, launch.motion) {
+                (launch.position, launch.motion) = (to, motion);
                 self.moved.push(row);
             }
         }

@@ -2,11 +2,11 @@
 
 use glam::Vec3;
 
-use super::Source;
 use super::ballistics::flight;
 use super::look::Looks;
 use super::source::longest_life;
 use super::tables::*;
+use super::{Particle, Source};
 use crate::scene::Scene;
 
 /// Flight is followed for this many seconds at most.
@@ -98,6 +98,7 @@ pub(super) fn estimate(
     tables: &Tables,
     looks: &Looks,
     sources: &[Source],
+    given: &[Particle],
 ) -> Extent {
     if let Some((min, max)) = scene.bounds.as_ref().and_then(|bounds| bounds.min.zip(bounds.max)) {
         return Extent { min, max };
@@ -122,6 +123,7 @@ pub(super) fn estimate(
     });
     let mut whole = each
         .chain(wells.clone())
+        .chain(given.iter().map(|particle| point(particle.position)))
         .reduce(Extent::join)
         .unwrap_or(Extent::around(Vec3::ZERO, Vec3::ONE));
     // Nothing is seen below a floor, or below the ground that a show is fired from.

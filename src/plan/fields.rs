@@ -12,7 +12,8 @@ use crate::scene::{self, Action, Bounds, BoundsMode, Scene, SceneError, Solid, l
 #[derive(Clone, Debug)]
 pub(super) enum Driver {
     Nothing,
-    Mover(Mover),
+    /// With where it is when nothing moves it.
+    Mover(Mover, Vec3),
     /// Noise that drifts at this many cells a second.
     Drift(Vec3),
     /// The control with this index.
@@ -40,8 +41,16 @@ fn share<'a, T: PartialEq, D>(
     }
 }
 
-/// Fills in the forces, colliders and filters, and returns what drives each force.
-pub(super) fn add(scene: &Scene, rows: &mut Rows) -> Result<Vec<Driver>> {
+/// What [`add`] finds besides the tables.
+pub(super) struct Fields {
+    /// What drives each row of the forces.
+    pub drivers: Vec<Driver>,
+    /// The row of each of the scene's own forces that has one.
+    pub rows: Vec<Option<usize>>,
+}
+
+/// Fills in the forces, colliders and filters.
+pub(super) fn add(scene: &Scene, rows: &mut Rows) -> Result<Fields> {
     let (mut forces, mut colliders) = (Vec::new(), Vec::new());
     let effects = scene.effects.iter().enumerate();
     let lists = effects.map(|(index, effect)| (&effect.force, &effect.collider, Some(index)));
@@ -66,7 +75,21 @@ pub(super) fn add(scene: &Scene, rows: &mut Rows) -> Result<Vec<Driver>> {
             share(&mut forces, row, Driver::Control(index), (source.particles.as_deref(), None));
         }
     }
+    // The sort is stable, so the scene's own come first in each form, in their order.
     forces.sort_by_key(|(force, _, _)| force.form);
+    let mut next: Vec<usize> =
+        (0..=FLICK).map(|form| forces.partition_point(|(force, _, _)| force.form < form)).collect();
+    let row_of = |source: &scene::Force| {
+        let next = &mut next[force(scene, source)?.0.form as usize];
+        Some(std::mem::replace(next, *next + 1))
+    };
+    let own_rows: Vec<Option<usize>> = scene.force.iter().map(row_of).collect();
+    rows.tables.twins = vec![None; forces.len()];
+    for (source, row) in scene.force.iter().zip(&own_rows) {
+        if let Some((custom, row)) = source.as_custom().zip(*row) {
+            rows.tables.twins[row] = custom.twin;
+        }
+    }
     // The walls come last; the director puts them in place.
     let mode = scene.bounds.as_ref().map(|bounds| bounds.mode);
     for _ in 0..if mode == Some(BoundsMode::Bounce) { 6 } else { 0 } {
@@ -100,7 +123,10 @@ pub(super) fn add(scene: &Scene, rows: &mut Rows) -> Result<Vec<Driver>> {
         kind.flags |= if fateful { FATEFUL } else { 0 };
     }
     tables.filters = if filtered { bits } else { Vec::new() };
-    Ok(forces.into_iter().map(|(_, driver, _)| driver).collect())
+    Ok(Fields {
+        drivers: forces.into_iter().map(|(_, driver, _)| driver).collect(),
+        rows: own_rows,
+    })
 }
 
 fn steps(seconds: Option<f64>, step_rate: f64) -> u32 {
@@ -108,7 +134,7 @@ fn steps(seconds: Option<f64>, step_rate: f64) -> u32 {
 }
 
 /// The row for `force`, unless it is one that the kinds carry themselves.
-fn force(scene: &Scene, force: &scene::Force) -> Option<(Force, Driver)> {
+pub(super) fn force(scene: &Scene, force: &scene::Force) -> Option<(Force, Driver)> {
     // With no softening at all, the pull at the very centre would have no direction.
     let squared = |softening: Option<f32>| softening.unwrap_or(0.01).max(1e-6).powi(2);
     let noise = |form: u32, vector: Vec3, interval: Option<f64>| {
@@ -119,6 +145,7 @@ fn force(scene: &Scene, force: &scene::Force) -> Option<(Force, Driver)> {
     };
     Some(match *force {
         scene::Force::Gravity { .. } | scene::Force::Wind { .. } => return None,
+        scene::Force::Custom(ref custom) => noise(CUSTOM, custom.parameters, None),
         scene::Force::Well {
             ref name,
             position,
@@ -142,7 +169,7 @@ fn force(scene: &Scene, force: &scene::Force) -> Option<(Force, Driver)> {
                 receding: receding.unwrap_or(1.0),
                 ..Force::default()
             };
-            (row, mover.map_or(Driver::Nothing, Driver::Mover))
+            (row, mover.map_or(Driver::Nothing, |mover| Driver::Mover(mover, row.position)))
         }
         scene::Force::Vortex { position, axis, strength, falloff, softening, .. } => {
             let row = Force {
@@ -157,10 +184,10 @@ fn force(scene: &Scene, force: &scene::Force) -> Option<(Force, Driver)> {
             (row, Driver::Nothing)
         }
         scene::Force::Turbulence { strength, scale, velocity, .. } => {
-            let falloff = scale.unwrap_or(1.0).recip();
+            let cells = scale.unwrap_or(1.0).recip();
             let row =
-                Force { form: TURBULENCE, strength, falloff, vector: velocity, ..Force::default() };
-            (row, Driver::Drift(velocity * falloff))
+                Force { form: TURBULENCE, strength, cells, vector: velocity, ..Force::default() };
+            (row, Driver::Drift(velocity * cells))
         }
         scene::Force::RandomVelocity { amount, interval, .. } => noise(WANDER, amount, interval),
         scene::Force::RandomAcceleration { amount, interval, .. } => noise(JOLT, amount, interval),
@@ -179,7 +206,7 @@ fn control(control: &scene::Control, step_rate: f64) -> Option<Force> {
     Some(Force { form, reach: control.radius, interval, ..Force::default() })
 }
 
-fn collider(collider: &scene::Collider) -> Collider {
+pub(super) fn collider(collider: &scene::Collider) -> Collider {
     let (form, extent) = match collider.solid {
         Solid::Plane => (PLANE, collider.normal.unwrap_or(Vec3::Y).normalize()),
         Solid::Sphere => (SPHERE, Vec3::splat(collider.radius.unwrap_or_default())),

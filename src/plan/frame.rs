@@ -5,7 +5,7 @@ use glam::{Mat4, UVec2, Vec2, Vec3, Vec4, Vec4Swizzles};
 use super::guides::Stroke;
 use super::look::palette;
 use super::source::{in_steps, turn_of};
-use super::{Moment, Plan, View};
+use super::{Director, Plan, View};
 use crate::scene::{Background, Color, Ground, Scene, Tonemap, limits};
 use crate::{Error, Result};
 
@@ -211,11 +211,11 @@ impl Plan {
         Shot { time, view: self.view(time, size), finish: self.finish() }
     }
 
-    /// The frame for `shot`, which is within the last step of `moment`, and its guides.
+    /// The frame for `shot`, which is within the last step of `director`, and its guides.
     pub(crate) fn frame(
         &self,
         &Shot { ref view, time, .. }: &Shot,
-        moment: Moment,
+        director: &Director,
     ) -> (Frame, Vec<Stroke>) {
         let scene = self.scene();
         let (pixel_from_model, view_from_model) =
@@ -243,15 +243,15 @@ impl Plan {
                 .fade
                 .map_or(Vec2::new(1e30, 1.0), |fade| Vec2::new(fade.y, (fade.y - fade.x).recip())),
             scale: view.clip_from_view.y_axis.y.abs() * view.size.y as f32 / 2.0 * model_scale,
-            now: moment.step as u32,
-            lag: (moment.step as f64 - in_steps(time, scene.step_rate)).clamp(0.0, 1.0) as f32,
+            now: director.steps() as u32,
+            lag: (director.steps() as f64 - in_steps(time, scene.step_rate)).clamp(0.0, 1.0) as f32,
             dt: scene.step_rate.recip() as f32,
-            steering: moment.steering as f32,
+            steering: director.steering as f32,
             light_count: MOST_LIGHTS.min(lights.len() as u32),
             lights: std::array::from_fn(|index| lights.get(index).copied().unwrap_or_default()),
             ..Frame::default()
         };
-        let guides = self.guides(&frame, time);
+        let guides = self.guides(&frame, &director.tables, time);
         frame.guides = guides.len() as u32;
         (frame, guides)
     }

@@ -5,11 +5,10 @@ use std::f32::consts::TAU;
 use glam::{Vec2, Vec3, Vec4};
 
 use super::Plan;
-use super::fields::Driver;
 use super::frame::{Frame, MOST_HALF, NEAR, depth_key};
 use super::look::SQUARE;
 use super::sprite::{Packed, Sprite};
-use super::tables::{BOX, PLANE, Volume, WELL};
+use super::tables::{BOX, PLANE, Tables, Volume, WELL};
 use crate::scene::Guide;
 
 /// A line is cut into this many sprites, so that each has about one depth.
@@ -79,9 +78,9 @@ impl Plan {
     /// The most sprites that guides take.
     pub(crate) const MOST_GUIDES: u32 = 16_384;
 
-    pub(super) fn guides(&self, frame: &Frame, time: f64) -> Vec<Stroke> {
+    pub(super) fn guides(&self, frame: &Frame, tables: &Tables, time: f64) -> Vec<Stroke> {
         let mut pen = Pen { frame, sprites: Vec::new() };
-        let (scene, compiled) = (self.scene(), self.compiled());
+        let scene = self.scene();
         let reach = || {
             let viewpoint = self.viewpoint(0.0, 16.0 / 9.0);
             viewpoint.half_height(viewpoint.distance())
@@ -109,7 +108,7 @@ impl Plan {
                     volume.iter().for_each(|volume| pen.edges(|side| volume.corner(side)));
                 }
                 Guide::Colliders => {
-                    for solid in compiled.tables.colliders.iter().take(scene.collider.len()) {
+                    for solid in tables.colliders.iter().take(scene.collider.len()) {
                         match solid.form {
                             BOX => pen.edges(|side| solid.position + side * solid.extent),
                             PLANE => (1..=6_u8).for_each(|ring| {
@@ -127,21 +126,10 @@ impl Plan {
                     }
                 }
                 Guide::Wells => {
-                    let forces = compiled.tables.forces.iter().zip(&compiled.drivers);
-                    for (well, driver) in forces.filter(|(force, _)| force.form == WELL) {
-                        let moved = if let Driver::Mover(mover) = driver {
-                            mover.on_path(time)
-                        } else {
-                            None
-                        };
+                    for well in tables.forces.iter().filter(|force| force.form == WELL) {
                         let facing = frame.depth_row.truncate().normalize();
                         let radius = well.reach.max(reach() / 40.0);
-                        pen.circle(
-                            moved.unwrap_or(well.position),
-                            facing,
-                            radius,
-                            Vec4::new(0.9, 0.8, 0.5, 0.9),
-                        );
+                        pen.circle(well.position, facing, radius, Vec4::new(0.9, 0.8, 0.5, 0.9));
                     }
                 }
             }

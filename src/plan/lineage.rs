@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use glam::Vec3;
 
-use super::random::descend;
+use crate::exact::random::descend;
 
 /// A seed under construction.
 #[derive(Clone, Copy)]

@@ -6,18 +6,19 @@
 mod atlas;
 mod ballistics;
 mod camera;
+mod commands;
 mod director;
 mod extent;
 mod fields;
 pub(crate) mod frame;
+mod given;
 mod guides;
 mod input;
 mod launch;
 mod lineage;
 pub(crate) mod look;
-pub(crate) mod math;
+mod particle;
 mod peak;
-pub(crate) mod random;
 mod rows;
 mod source;
 pub(crate) mod sprite;
@@ -27,14 +28,14 @@ use std::sync::Arc;
 
 pub(crate) use atlas::Atlas;
 pub use camera::{Lens, View, Viewpoint};
-pub(crate) use director::Director;
-pub use director::Moment;
+pub use director::Director;
 pub use frame::{Finish, Shot};
 pub use input::Input;
+pub use particle::{Births, Counts, Event, Events, Particle};
 pub use peak::Peak;
 pub(crate) use source::Source;
 
-use crate::scene::{Scene, SceneError, limits};
+use crate::scene::{Force, Scene, SceneError, limits};
 use crate::{Error, Result};
 use tables::Tables;
 
@@ -57,6 +58,17 @@ pub(crate) struct Compiled {
     shells: Vec<Vec<Source>>,
     /// The name of each row of the kinds.
     names: Vec<String>,
+    /// The effect that each row of the kinds is from, and its name there.
+    origins: Vec<(Option<usize>, String)>,
+    /// The particles that are there at time zero.
+    pub given: Vec<Particle>,
+    /// The step by which all has died.
+    end: f64,
+    /// The launch of each of the scene's emitters, and the row of each of its forces.
+    emitters: Vec<Option<u32>>,
+    force_rows: Vec<Option<usize>>,
+    /// The WGSL of each custom force, with [`custom_prefix`] before every name.
+    pub custom: Vec<String>,
     /// What moves each force.
     drivers: Vec<fields::Driver>,
     /// The spawn rules that follow a steered heading.
@@ -72,12 +84,18 @@ impl Plan {
     pub fn new(scene: Scene) -> Result<Self> {
         scene.check().map_err(SceneError::from)?;
         let mut rows = rows::Rows::new(&scene);
-        let mut sources = source::gather(&scene, &mut rows)?;
+        let (mut sources, emitters) = source::gather(&scene, &mut rows)?;
         let shells = source::shells(&scene, &mut rows)?;
-        let drivers = fields::add(&scene, &mut rows)?;
-        let rows::Finished { tables, looks, names, exhausts } = rows.finish()?;
-        source::find_ends(&mut sources, &tables);
-        let peak = peak::predict(&tables, &sources, scene.step_rate);
+        let given = given::particles(&scene, &mut rows)?;
+        let fields::Fields { drivers, rows: force_rows } = fields::add(&scene, &mut rows)?;
+        let custom = scene.force.iter().filter_map(Force::as_custom).enumerate();
+        let custom = custom
+            .map(|(index, force)| force.sealed(&custom_prefix(index)))
+            .collect::<Result<_, _>>()?;
+        let rows::Finished { tables, looks, names, origins, exhausts } = rows.finish()?;
+        let end = source::find_ends(&mut sources, &given, &tables);
+        let end = sources.iter().map(|source| source.end).fold(end.max(1.0), f64::max);
+        let peak = peak::predict(&tables, &sources, &given, scene.step_rate);
         let thinned = |count: u64| (count as f64 * scene.density).ceil() as u64;
         let asked = match (scene.capacity, peak) {
             (Some(stated), _) => thinned(stated.0),
@@ -85,9 +103,14 @@ impl Plan {
             (None, None) => sources
                 .iter()
                 .map(|source| source.count)
-                .fold(thinned(DEFAULT_CAPACITY), u64::saturating_add),
+                .fold(thinned(DEFAULT_CAPACITY) + given.len() as u64, u64::saturating_add),
         };
-        let extent = extent::estimate(&scene, &tables, &looks, &sources);
+        if given.len() as u64 > asked {
+            let cause =
+                format!("it starts with {} particles, and its capacity is {asked}", given.len());
+            return Err(SceneError::new(cause).into());
+        }
+        let extent = extent::estimate(&scene, &tables, &looks, &sources, &given);
         let lamps = frame::lamps(&scene);
         let capacity =
             u32::try_from(asked.saturating_add(thinned(scene.spare.0))).unwrap_or(u32::MAX);
@@ -98,6 +121,12 @@ impl Plan {
             sources,
             shells,
             names,
+            origins,
+            given,
+            end,
+            emitters,
+            force_rows,
+            custom,
             drivers,
             exhausts,
             lamps,
@@ -160,7 +189,7 @@ impl Plan {
     /// Where the window loops and a video ends: the scene's `duration`, or else when all has
     /// died. `None` if that never happens.
     pub fn duration(&self) -> Option<f64> {
-        let end = self.0.sources.iter().map(|source| source.end).fold(1.0, f64::max);
+        let end = self.0.end;
         self.0.scene.duration.or(end.is_finite().then(|| end / self.0.scene.step_rate))
     }
 
@@ -185,4 +214,9 @@ impl Plan {
     pub fn step_showing(&self, time: f64) -> u64 {
         source::in_steps(time, self.0.scene.step_rate).ceil() as u64
     }
+}
+
+/// What the names in the WGSL of custom force `index` start with.
+pub(crate) fn custom_prefix(index: usize) -> String {
+    format!("custom{index}_")
 }

@@ -7,9 +7,9 @@
 
 use std::collections::VecDeque;
 
-use super::Source;
 use super::source::longest_life;
 use super::tables::*;
+use super::{Particle, Source};
 
 /// The most particles that a scene can have live.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -173,8 +173,13 @@ impl Predictor<'_> {
     }
 }
 
-/// The peak of `sources`, or `None` if they have no bound.
-pub(super) fn predict(tables: &Tables, sources: &[Source], step_rate: f64) -> Option<Peak> {
+/// The peak of `sources` and `given`, or `None` if they have no bound.
+pub(super) fn predict(
+    tables: &Tables,
+    sources: &[Source],
+    given: &[Particle],
+    step_rate: f64,
+) -> Option<Peak> {
     let finite = |times: &mut dyn Iterator<Item = f64>| {
         times.filter(|time| time.is_finite()).fold(0.0, f64::max)
     };
@@ -193,10 +198,19 @@ pub(super) fn predict(tables: &Tables, sources: &[Source], step_rate: f64) -> Op
         .sum();
     let work = lasting + life * (sources.len() + tables.kinds.len()) as f64;
     let width = (horizon / 1e6).max(life / 1e5).max(work / 3e7).max(1.0).ceil();
-    let top = |likely: bool| {
-        Predictor { tables, width, likely, known: vec![None; tables.kinds.len()] }.top(sources)
-    };
-    let ((sure, _), (mean, bin)) = (top(false)?, top(true)?);
-    let particles = (sure + 1e-6).floor().min(mean + 7.0 * mean.sqrt() + 20.0) as u64;
+    let predictor =
+        |likely: bool| Predictor { tables, width, likely, known: vec![None; tables.kinds.len()] };
+    let mut worst = predictor(false);
+    let ((sure, _), (mean, bin)) = (worst.top(sources)?, predictor(true).top(sources)?);
+
+    // The given particles are of any age, so each counts at the top of its curve.
+    let mut counts = vec![0.0; tables.kinds.len()];
+    given.iter().for_each(|particle| counts[particle.kind() as usize] += 1.0);
+    let kinds = (0..).zip(counts).filter(|(_, count)| *count > 0.0);
+    let tops = kinds
+        .map(|(row, count)| Some(count * worst.family(row)?.0.into_iter().fold(0.0, f64::max)));
+    let besides = tops.sum::<Option<f64>>()?.ceil();
+
+    let particles = ((sure + 1e-6).floor().min(mean + 7.0 * mean.sqrt() + 20.0) + besides) as u64;
     Some(Peak { particles, time: bin as f64 * width / step_rate })
 }

@@ -3,7 +3,7 @@
 //! One kind in a file can become several rows, since a row also carries what its particles
 //! inherit: a palette, the brightness that makes up for thinning, and the emitter that recycles it.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use glam::{Mat3, Vec3};
 
@@ -13,7 +13,8 @@ use super::look::{LookBuilder, Looks};
 use super::tables::*;
 use crate::Result;
 use crate::scene::{
-    self, Action, Aim, Contact, Frame, Paint, Pattern, Scene, SceneError, Spawn, Trigger, limits,
+    self, Action, Aim, Contact, Frame, Paint, Pattern, Report, Scene, SceneError, Spawn, Trigger,
+    limits, unknown,
 };
 
 const EARTH: Vec3 = Vec3::new(0.0, -9.81, 0.0);
@@ -67,6 +68,7 @@ pub(super) struct Finished {
     pub tables: Tables,
     pub looks: Looks,
     pub names: Vec<String>,
+    pub origins: Vec<(Option<usize>, String)>,
     pub exhausts: Vec<Exhaust>,
 }
 
@@ -95,17 +97,45 @@ impl<'a> Rows<'a> {
     }
 
     pub fn finish(self) -> Result<Finished> {
-        let name = |origin: &Origin| match origin.effect {
-            Some(effect) => format!("{}.{}", self.scene.effects[effect].name, origin.name),
-            None => origin.name.to_owned(),
-        };
-        let names = self.origins.iter().map(name).collect();
+        let names = self.origins.iter().map(|origin| self.name_of(origin)).collect();
+        let origins =
+            self.origins.iter().map(|origin| (origin.effect, origin.name.into())).collect();
         Ok(Finished {
             tables: self.tables,
             looks: self.looks.finish()?,
             names,
+            origins,
             exhausts: self.exhausts,
         })
+    }
+
+    fn name_of(&self, origin: &Origin) -> String {
+        match origin.effect {
+            Some(effect) => format!("{}.{}", self.scene.effects[effect].name, origin.name),
+            None => origin.name.to_owned(),
+        }
+    }
+
+    /// The row of the kind called `name`. Of several, it is the one that `hint` gives.
+    pub fn named(&mut self, name: &str, hint: Option<u32>) -> Result<u32, String> {
+        let names: Vec<String> = self.origins.iter().map(|origin| self.name_of(origin)).collect();
+        // A CSV puts an apostrophe before a name that a spreadsheet would run.
+        let is_it = |other: &str| other == name || name.strip_prefix('\'') == Some(other);
+        let rows: Vec<u32> =
+            (0..).zip(&names).filter(|(_, other)| is_it(other)).map(|(row, _)| row).collect();
+        let own = self.scene.particle.keys().find(|other| is_it(other));
+        match (hint.filter(|hint| rows.contains(hint)), &rows[..], own) {
+            (Some(row), ..) | (None, &[row], _) | (None, &[row, ..], Some(_)) => Ok(row),
+            (None, [], Some(own)) => {
+                self.kind(Origin::root(None, own)).map_err(|error| error.to_string())
+            }
+            (None, [], None) => {
+                let known: BTreeSet<&str> =
+                    names.iter().chain(self.scene.particle.keys()).map(String::as_str).collect();
+                Err(unknown("particle", name, known.into_iter()))
+            }
+            _ => Err(format!("several shells have a `{name}`, and no `kind` says which this is")),
+        }
     }
 
     fn described(&self, effect: Option<usize>, name: &str) -> &'a scene::Kind {
@@ -210,34 +240,27 @@ impl<'a> Rows<'a> {
     }
 
     fn motion(&self, kind: &scene::Kind, rules: &[&Spawn], origin: Origin) -> Kind {
-        let (mut gravity, mut wind) = (None, Vec3::ZERO);
-        let own = origin.effect.map_or(&[][..], |effect| &self.scene.effects[effect].force);
-        let forces = self.scene.force.iter().map(|force| (force, None));
-        for (force, effect) in forces.chain(own.iter().map(|force| (force, origin.effect))) {
-            let applies = origin.is_among(force.particles(), effect);
-            match force {
-                // An effect brings its own gravity, which the scene's would double.
-                scene::Force::Gravity { acceleration, .. }
-                    if applies && effect == origin.effect =>
-                {
-                    *gravity.get_or_insert(Vec3::ZERO) += *acceleration;
-                }
-                scene::Force::Wind { velocity, .. } if applies => wind += *velocity,
-                _ => {}
-            }
-        }
+        let (gravity, wind) = weather(self.scene, &self.scene.force, origin.effect, origin.name);
         let on = |trigger: Trigger| rules.iter().any(|rule| rule.trigger() == trigger);
+        let reports = |what: Report| kind.report.contains(&what);
         let flags = [
             (MORTAL, kind.lifetime.is_some()),
             (SPAWNS_IN_LIFE, on(Trigger::Life) || on(Trigger::Thrust)),
             (STICKS, kind.contact == Contact::Stick),
             (DIES_ON_CONTACT, kind.contact == Contact::Die),
-            (CONTACT_MATTERS, kind.contact == Contact::Die || on(Trigger::Collision)),
+            (
+                CONTACT_MATTERS,
+                kind.contact == Contact::Die
+                    || on(Trigger::Collision)
+                    || reports(Report::Collision),
+            ),
+            (BURST, reports(Report::Burst)),
+            (COLLISION, reports(Report::Collision)),
             (BORN_DORMANT, kind.dormant),
             (INHERITS_TINT, origin.painter != origin.name),
         ];
         Kind {
-            gravity: gravity.or(origin.effect.map(|_| EARTH)).unwrap_or_default(),
+            gravity,
             drag: kind.drag,
             wind,
             quadratic_drag: kind.quadratic_drag,
@@ -287,4 +310,28 @@ impl<'a> Rows<'a> {
             ..launch
         })
     }
+}
+
+/// The gravity and the wind on the kind `name` of `effect`, when the scene's forces are `forces`.
+pub(super) fn weather(
+    scene: &Scene,
+    forces: &[scene::Force],
+    effect: Option<usize>,
+    name: &str,
+) -> (Vec3, Vec3) {
+    let (mut gravity, mut wind) = (None, Vec3::ZERO);
+    let own = effect.map_or(&[][..], |effect| &scene.effects[effect].force);
+    let forces = forces.iter().map(|force| (force, None));
+    for (force, owner) in forces.chain(own.iter().map(|force| (force, effect))) {
+        let applies = Origin::root(effect, name).is_among(force.particles(), owner);
+        match force {
+            // An effect brings its own gravity, which the scene's would double.
+            scene::Force::Gravity { acceleration, .. } if applies && owner == effect => {
+                *gravity.get_or_insert(Vec3::ZERO) += *acceleration;
+            }
+            scene::Force::Wind { velocity, .. } if applies => wind += *velocity,
+            _ => {}
+        }
+    }
+    (gravity.or(effect.map(|_| EARTH)).unwrap_or_default(), wind)
 }

@@ -2,12 +2,13 @@
 
 use glam::{Mat3, Vec3};
 
+use super::Particle;
 use super::launch::rotation;
 use super::lineage::{Lineage, Twins};
-use super::random::descend;
 use super::rows::{Aimed, Origin, Rows};
 use super::tables::*;
 use crate::Result;
+use crate::exact::random::descend;
 use crate::scene::{Action, BoundsMode, Cue, Curve, Effect, Emitter, Scene};
 
 /// An emitter with this many births is a crowd, which density thins even if it has children.
@@ -127,13 +128,21 @@ impl Source {
     }
 }
 
+fn bears(emitter: &Emitter) -> bool {
+    emitter.count.0 > 0 || emitter.rate > 0.0
+}
+
 /// A cue's tilt and pan.
 pub(super) fn turn_of(cue: &Cue) -> Mat3 {
     rotation(Vec3::Y, cue.pan) * rotation(Vec3::NEG_Z, cue.tilt)
 }
 
-/// The scene's emitters and those of its cues, in an order that does not depend on the file's.
-pub(super) fn gather<'a>(scene: &'a Scene, rows: &mut Rows<'a>) -> Result<Vec<Source>> {
+/// The scene's emitters and those of its cues, in an order that does not depend on the file's;
+/// and the launch of each of the scene's own that bears anything.
+pub(super) fn gather<'a>(
+    scene: &'a Scene,
+    rows: &mut Rows<'a>,
+) -> Result<(Vec<Source>, Vec<Option<u32>>)> {
     let root = Lineage(0).whole(scene.seed);
     let mut twins = Twins::default();
     let mut sources = Vec::new();
@@ -141,9 +150,7 @@ pub(super) fn gather<'a>(scene: &'a Scene, rows: &mut Rows<'a>) -> Result<Vec<So
     let cued = scene.cues.iter().flat_map(|cue| {
         scene.effects[cue.instance].emitter.iter().map(move |emitter| (emitter, Some(cue)))
     });
-    for (emitter, cue) in
-        own.chain(cued).filter(|(emitter, _)| emitter.count.0 > 0 || emitter.rate > 0.0)
-    {
+    for (emitter, cue) in own.chain(cued).filter(|(emitter, _)| bears(emitter)) {
         let lineage = cue.map_or(root, |cue| {
             let placed = root.text(&cue.effect).number(cue.time).vector(cue.position);
             let effect = &scene.effects[cue.instance];
@@ -152,8 +159,14 @@ pub(super) fn gather<'a>(scene: &'a Scene, rows: &mut Rows<'a>) -> Result<Vec<So
         let seed = twins.tell_apart(identity(lineage, emitter));
         sources.push(source(scene, rows, emitter, cue, seed)?);
     }
+    let mut launches = sources.iter().map(|source| source.launch);
+    let own = scene
+        .emitter
+        .iter()
+        .map(|emitter| bears(emitter).then(|| launches.next()).flatten())
+        .collect();
     sources.sort_by(|a, b| a.start.total_cmp(&b.start).then(a.seed.cmp(&b.seed)));
-    Ok(sources)
+    Ok((sources, own))
 }
 
 /// For each effect, its sources when it is fired from the origin at time zero.
@@ -164,8 +177,7 @@ pub(super) fn shells<'a>(scene: &'a Scene, rows: &mut Rows<'a>) -> Result<Vec<Ve
             Lineage(1).whole(scene.seed).text(&effect.signature),
         );
         let mut twins = Twins::default();
-        let bearing =
-            effect.emitter.iter().filter(|emitter| emitter.count.0 > 0 || emitter.rate > 0.0);
+        let bearing = effect.emitter.iter().filter(|emitter| bears(emitter));
         bearing
             .map(|emitter| {
                 source(
@@ -255,8 +267,8 @@ pub(super) fn longest_life(kind: &Kind) -> f64 {
     }
 }
 
-/// Fills in when each source's descendants have all died.
-pub(super) fn find_ends(sources: &mut [Source], tables: &Tables) {
+/// Fills in when each source's descendants have all died, and returns when those of `given` have.
+pub(super) fn find_ends(sources: &mut [Source], given: &[Particle], tables: &Tables) -> f64 {
     /// How long a particle and its descendants last, and whether they can be counted.
     fn family(tables: &Tables, row: u32, known: &mut [Option<(f64, bool)>]) -> (f64, bool) {
         if let Some(family) = known[row as usize] {
@@ -281,4 +293,5 @@ pub(super) fn find_ends(sources: &mut [Source], tables: &Tables) {
             family(tables, tables.launches[source.launch as usize].kind, &mut known);
         (source.end, source.countable) = (source.stop + span, countable);
     }
+    given.iter().map(|particle| family(tables, particle.kind(), &mut known).0).fold(0.0, f64::max)
 }

@@ -7,7 +7,7 @@
 use glam::{UVec2, Vec2, Vec2Swizzles, Vec4, Vec4Swizzles};
 
 use super::look::{BALL, GLOW};
-use super::math::{inverse_root, reciprocal};
+use crate::exact::math::{inverse_root, reciprocal};
 
 crate::layout::shared! {
     constants {

@@ -41,6 +41,11 @@ crate::layout::shared! {
         CONTACT_MATTERS: u32 = 32;
         BORN_DORMANT: u32 = 64;
         INHERITS_TINT: u32 = 128;
+        /// It reports this. Also `Record::what`.
+        BURST: u32 = 256;
+        COLLISION: u32 = 512;
+        /// The events that are kept until they are taken.
+        MOST_EVENTS: u32 = 65_536;
 
         /// `Launch::trigger`.
         ON_DEATH: u32 = 0;
@@ -66,12 +71,13 @@ crate::layout::shared! {
         WELL: u32 = 0;
         VORTEX: u32 = 1;
         TURBULENCE: u32 = 2;
-        JOLT: u32 = 3;
-        PUSH: u32 = 4;
-        WANDER: u32 = 5;
-        PLACE: u32 = 6;
-        DRIVE: u32 = 7;
-        FLICK: u32 = 8;
+        CUSTOM: u32 = 3;
+        JOLT: u32 = 4;
+        PUSH: u32 = 5;
+        WANDER: u32 = 6;
+        PLACE: u32 = 7;
+        DRIVE: u32 = 8;
+        FLICK: u32 = 9;
 
         /// What happens outside the `Volume`. Walls that bounce are colliders.
         OPEN: u32 = 0;
@@ -193,7 +199,6 @@ crate::layout::shared! {
         strength: f32,
         /// The velocity or acceleration that it gives.
         vector: Vec3,
-        /// For turbulence, cells a unit.
         falloff: f32,
         /// A vortex's axis, or the line of sight of a flick.
         axis: Vec3,
@@ -205,6 +210,10 @@ crate::layout::shared! {
         /// Steps between random draws, or between flicks.
         interval: u32,
         form: u32,
+        /// Cells of turbulence in a unit of length.
+        cells: f32,
+        padding: u32,
+        more_padding: UVec2,
     }
 
     struct Collider {
@@ -248,8 +257,8 @@ crate::layout::shared! {
         /// How long before the end of the step the first is born.
         lag: f32,
         spacing: f32,
-        padding: u32,
-        more_padding: UVec2,
+        count: u32,
+        padding: UVec2,
     }
 
     /// What is constant over one step.
@@ -266,8 +275,19 @@ crate::layout::shared! {
         batches: u32,
         /// The births in the batches.
         emitted: u32,
-        /// What the emitters asked for, which may be more.
-        asked: UVec2,
+        padding: UVec2,
+    }
+
+    /// An event.
+    struct Record {
+        position: Vec3,
+        kind: u32,
+        velocity: Vec3,
+        id: u32,
+        what: u32,
+        step: u32,
+        slot: u32,
+        padding: u32,
     }
 }
 
@@ -282,6 +302,8 @@ pub(crate) struct Tables {
     pub points: Vec<Vec4>,
     /// For each kind, a bit for each force and then each collider. Empty if all apply to all.
     pub filters: Vec<u32>,
+    /// For each row of the forces that is custom, its Rust function if it has one.
+    pub twins: Vec<Option<crate::scene::Twin>>,
 }
 
 impl Tables {
@@ -292,6 +314,12 @@ impl Tables {
     pub fn rules(&self, kind: &Kind) -> &[Launch] {
         &self.launches[kind.first_rule as usize..kind.end_rule as usize]
     }
+}
+
+/// `vector` with its tiny parts made zero.
+#[inline]
+pub(crate) fn snapped(vector: Vec3) -> Vec3 {
+    vector.map(|part| if part.abs() < TINY { 0.0 } else { part })
 }
 
 /// A 64-bit number as the shaders hold it.

@@ -108,7 +108,7 @@ impl Sources {
             [tables::wgsl(), look::wgsl(), frame::wgsl(), sprite::wgsl(), wgsl()].concat(),
         )
         .and(&format!("alias HostDepth = {depth}<f32>;\n"))
-        .and(files!("common/dispatch", "common/math", "render/frame", "render/sprite"))
+        .and(files!("common/dispatch", "exact/math", "render/frame", "render/sprite"))
         .with(&[
             ("KINDS", rows(looks.looks.len())),
             ("KEYS", rows(looks.keys.len())),
@@ -145,7 +145,7 @@ impl Sources {
     }
 
     pub fn project(&self) -> Result<Source, String> {
-        self.common.clone().and(files!("common/random", "common/clock", "render/project")).pinned()
+        self.common.clone().and(files!("exact/random", "common/clock", "render/project")).pinned()
     }
 
     pub fn bin(&self) -> Source {
@@ -187,6 +187,6 @@ pub(crate) fn switches(finish: &Finish, options: &Options) -> Switches {
 }
 
 pub(crate) fn finish_source(switches: &Switches) -> Source {
-    let text = files!("common/random", "render/bloom", "render/scenery", "render/finish");
+    let text = files!("exact/random", "render/bloom", "render/scenery", "render/finish");
     Source::new(frame::wgsl()).and(text).with(switches)
 }

@@ -122,7 +122,7 @@ impl Sprites {
         shot: &Shot,
         softness: f32,
     ) {
-        let (frame, guides) = simulation.plan().frame(shot, simulation.moment());
+        let (frame, guides) = simulation.plan().frame(shot, simulation.clock());
         let (z, w) = (shot.view.clip_from_view.z_axis, shot.view.clip_from_view.w_axis);
         let frame = Frame {
             unproject: Vec4::new(w.w, -w.z, z.w, -z.z),

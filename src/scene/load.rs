@@ -43,7 +43,7 @@ impl Scene {
     }
 }
 
-fn read_text(path: &Path) -> Result<String, String> {
+pub(super) fn read_text(path: &Path) -> Result<String, String> {
     let mut text = String::new();
     std::fs::File::open(path)
         .and_then(|file| file.take(limits::FILE_BYTES + 1).read_to_string(&mut text))

@@ -6,10 +6,14 @@
 mod builtin;
 pub(crate) mod check;
 mod cue;
+mod custom;
 mod effect;
 mod error;
+mod given;
 mod load;
 mod particle;
+mod schema;
+mod shell;
 mod source;
 mod tree;
 mod values;
@@ -18,14 +22,19 @@ mod world;
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 pub use builtin::{BuiltIn, EFFECTS, SCENES};
 pub use check::limits;
 pub use cue::Cue;
+pub use custom::{CustomForce, Twin};
 pub use effect::{Effect, Light};
 pub use error::{SceneError, unknown};
-pub use particle::{Blend, Contact, Figure, Kind, Sprite, Texture};
+pub use given::Given;
+pub use particle::{Blend, Contact, Figure, Kind, Report, Sprite, Texture};
+pub use schema::schema;
+pub use shell::Shell;
 pub(crate) use source::Aim;
 pub use source::{Emitter, Frame, Pattern, Shape, Spawn, Trigger};
 pub use values::{Background, Color, Count, Curve, Paint, Range, VectorRange};
@@ -36,7 +45,7 @@ pub use world::{Action, Bounds, BoundsMode, Collider, Control, Device, Force, So
 pub type Kinds = BTreeMap<String, Kind>;
 
 /// Everything that is simulated and how it is shown. Fields are named as the file's keys.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Scene {
@@ -70,6 +79,11 @@ pub struct Scene {
     pub bounds: Option<Bounds>,
     /// What the pointer and the keys do.
     pub control: Vec<Control>,
+    /// A CSV file of particles that are there at time zero.
+    pub start_from: Option<std::path::PathBuf>,
+    /// More such particles.
+    #[serde(skip)]
+    pub given: Vec<Given>,
     /// The effects that the cues fire, with their parameters filled in.
     #[serde(skip)]
     pub(crate) effects: Vec<Effect>,
@@ -97,6 +111,8 @@ impl Default for Scene {
             collider: Vec::new(),
             bounds: None,
             control: Vec::new(),
+            start_from: None,
+            given: Vec::new(),
             effects: Vec::new(),
             cues: Vec::new(),
             files: Vec::new(),
@@ -115,7 +131,7 @@ impl Scene {
         self.effects.iter().map(|effect| effect.name.as_str()).collect()
     }
 
-    /// The scene file, those that it includes, and its textures.
+    /// The scene file, and all the files that it names.
     pub fn files(&self) -> impl Iterator<Item = &std::path::Path> {
         let kinds = self
             .particle
@@ -125,6 +141,9 @@ impl Scene {
             Sprite::Texture(picture) => Some(&picture.texture),
             Sprite::Figure(_) => None,
         });
-        self.files.iter().chain(textures).map(|path| path.as_path())
+        let shaders =
+            self.force.iter().filter_map(Force::as_custom).filter(|custom| custom.wgsl.is_none());
+        let others = shaders.map(|custom| &custom.shader).chain(&self.start_from);
+        self.files.iter().chain(textures).chain(others).map(|path| path.as_path())
     }
 }

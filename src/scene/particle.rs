@@ -2,15 +2,15 @@
 
 use std::path::PathBuf;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer};
 
 use super::values::{Forms, choice, deserialize_by_form};
 use super::{Color, Curve, Paint, Range, Spawn};
 
 /// A kind of particle: `[particle.NAME]`.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
 pub struct Kind {
     /// Seconds; `None` lives for ever.
     pub lifetime: Option<Range>,
@@ -32,6 +32,8 @@ pub struct Kind {
     pub dormant: bool,
     /// Whether density changes its numbers; by default, if it has no children.
     pub thin: Option<bool>,
+    /// What of its life is reported as events.
+    pub report: Vec<Report>,
     /// Its children.
     pub spawn: Vec<Spawn>,
 
@@ -88,6 +90,7 @@ impl Default for Kind {
             contact: Contact::Bounce,
             dormant: false,
             thin: None,
+            report: Vec::new(),
             spawn: Vec::new(),
             size: 0.2.into(),
             sprite: Sprite::Figure(Figure::Glow),
@@ -113,7 +116,7 @@ impl Default for Kind {
 }
 
 /// What a particle does on hitting a collider.
-#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema, PartialEq, Eq)]
 #[serde(rename_all = "snake_case")]
 pub enum Contact {
     /// Bounces, slides or comes to rest.
@@ -124,8 +127,18 @@ pub enum Contact {
     Die,
 }
 
+/// What can be reported of a particle as an [`Event`](crate::Event).
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema, PartialEq, Eq)]
+#[serde(rename_all = "snake_case")]
+pub enum Report {
+    /// Its death, unless that is from leaving the bounds.
+    Burst,
+    /// Its first hit in a step.
+    Collision,
+}
+
 /// How a sprite combines with what is behind it, in linear light.
-#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema, PartialEq, Eq)]
 #[serde(rename_all = "snake_case")]
 pub enum Blend {
     /// Adds light.
@@ -144,7 +157,7 @@ pub enum Sprite {
 }
 
 /// The built-in sprites.
-#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema, PartialEq, Eq, Hash)]
 #[serde(rename_all = "snake_case")]
 pub enum Figure {
     /// A soft round light.
@@ -170,7 +183,7 @@ pub enum Figure {
 }
 
 /// A PNG or JPEG picture, or a flipbook of them in a grid.
-#[derive(Clone, Debug, Deserialize, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Eq, Hash)]
 #[serde(deny_unknown_fields)]
 pub struct Texture {
     /// The file. A scene file gives it relative to itself.

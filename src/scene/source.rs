@@ -1,6 +1,7 @@
 //! Where particles come from: emitters, and the spawn rules of other particles.
 
 use glam::{Vec2, Vec3};
+use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer};
 
 use super::values::{Forms, deserialize_by_form};
@@ -11,9 +12,8 @@ use super::{Count, Curve, Range, VectorRange};
 macro_rules! source {
     ($(#[$meta:meta])* $name:ident { $($(#[$field_meta:meta])* $field:ident: $type:ty,)* }) => {
         $(#[$meta])*
-        #[derive(Clone, Debug, Default, Deserialize)]
+        #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
         #[serde(default, deny_unknown_fields)]
-        #[non_exhaustive]
         pub struct $name {
             /// The kind that is born.
             pub particle: String,
@@ -36,7 +36,7 @@ macro_rules! source {
             /// Adds the velocity that ends its life this much higher, along `direction`.
             pub rise: Option<f32>,
             /// The axis of the cone or the pattern; up by default.
-            pub direction: Option<Vec3>,
+            #[schemars(with = "Option<[f32; 3]>")] pub direction: Option<Vec3>,
             /// The half-angle of the cone or the fan; 180 by default.
             pub spread: Option<f32>,
             /// Evenly spaced directions in place of random ones.
@@ -87,6 +87,7 @@ source! {
         /// Lets a control move it.
         name: Option<String>,
         /// Its centre.
+        #[schemars(with = "[f32; 3]")]
         position: Vec3,
         /// Keyframes of its centre, in place of `position`.
         path: Curve<Vec3>,
@@ -141,7 +142,7 @@ pub(crate) struct Aim<'a> {
 }
 
 /// When children are born.
-#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema, PartialEq, Eq)]
 #[serde(rename_all = "snake_case")]
 pub enum Trigger {
     /// `count` when the parent dies.
@@ -155,7 +156,7 @@ pub enum Trigger {
 }
 
 /// The axis of a spawn's cone or pattern.
-#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema, PartialEq, Eq)]
 #[serde(rename_all = "snake_case")]
 pub enum Frame {
     /// `direction`, as given.
@@ -168,20 +169,36 @@ pub enum Frame {
 }
 
 /// The region that births are spread over, uniformly.
-#[derive(Clone, Copy, Debug, Deserialize, PartialEq)]
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema, PartialEq)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
+#[schemars(tag = "type")]
 #[allow(missing_docs, reason = "the fields are the sizes that their names say")]
 pub enum Shape {
     /// One point.
     Point {},
     /// A segment centred on the source, from -size/2 to size/2.
-    Line { size: Vec3 },
+    Line {
+        #[schemars(with = "[f32; 3]")]
+        size: Vec3,
+    },
     /// A filled box.
-    Box { size: Vec3 },
+    Box {
+        #[schemars(with = "[f32; 3]")]
+        size: Vec3,
+    },
     /// A filled circle, level unless it has another normal.
-    Disc { radius: f32, normal: Option<Vec3> },
+    Disc {
+        radius: f32,
+        #[schemars(with = "Option<[f32; 3]>")]
+        normal: Option<Vec3>,
+    },
     /// A circle, or a band `width` wide.
-    Ring { radius: f32, width: Option<f32>, normal: Option<Vec3> },
+    Ring {
+        radius: f32,
+        width: Option<f32>,
+        #[schemars(with = "Option<[f32; 3]>")]
+        normal: Option<Vec3>,
+    },
     /// A filled sphere.
     Sphere { radius: f32 },
     /// The surface of a sphere.

@@ -12,7 +12,7 @@ use super::SceneError;
 use super::error::unknown;
 
 /// Keys whose values are named choices, which may be in any letter case.
-const CHOICES: [&str; 12] = [
+const CHOICES: [&str; 13] = [
     "action",
     "blend",
     "contact",
@@ -23,9 +23,12 @@ const CHOICES: [&str; 12] = [
     "mode",
     "on",
     "projection",
+    "report",
     "tonemap",
     "type",
 ];
+/// Keys whose values are files, which are found from the scene's own.
+const PATHS: [&str; 3] = ["shader", "start_from", "texture"];
 /// Keys whose tables are enums with a `type`.
 const TAGGED: [&str; 2] = ["force", "shape"];
 
@@ -216,7 +219,7 @@ fn adopt(toml: Spanned<DeValue>, key: &str, start: usize, folder: &Path) -> Node
         DeValue::Array(items) => {
             Value::List(items.into_iter().map(|item| adopt(item, key, start, folder)).collect())
         }
-        DeValue::String(path) if key == "texture" && !path.starts_with('$') => {
+        DeValue::String(path) if PATHS.contains(&key) && !path.starts_with('$') => {
             Value::Text(folder.join(&*path).to_string_lossy().into_owned())
         }
         DeValue::String(text) => Value::Text(text.into_owned()),

@@ -105,6 +105,12 @@ impl From<f64> for Range {
     }
 }
 
+impl From<[f64; 2]> for Range {
+    fn from([min, max]: [f64; 2]) -> Self {
+        Self { min, max }
+    }
+}
+
 impl Forms for Range {
     const EXPECTED: &str = "a number or [min, max]";
 
@@ -113,7 +119,7 @@ impl Forms for Range {
     }
 
     fn list<'de, D: Deserializer<'de>>(list: D) -> Result<Self, D::Error> {
-        exactly(list).map(|[min, max]| Self { min, max })
+        exactly(list).map(Self::from)
     }
 }
 
@@ -126,12 +132,17 @@ pub struct VectorRange {
     pub max: Vec3,
 }
 
+impl From<Vec3> for VectorRange {
+    fn from(value: Vec3) -> Self {
+        Self { min: value, max: value }
+    }
+}
+
 impl Forms for VectorRange {
     const EXPECTED: &str = "[x, y, z] or { min = [..], max = [..] }";
 
     fn list<'de, D: Deserializer<'de>>(list: D) -> Result<Self, D::Error> {
-        let value = glam::DVec3::from(exactly(list)?).as_vec3();
-        Ok(Self { min: value, max: value })
+        Ok(glam::DVec3::from(exactly(list)?).as_vec3().into())
     }
 
     fn table<'de, D: Deserializer<'de>>(table: D) -> Result<Self, D::Error> {
@@ -202,6 +213,14 @@ pub enum Paint {
 impl Default for Paint {
     fn default() -> Self {
         Self::Palette(vec![Color::WHITE])
+    }
+}
+
+impl std::str::FromStr for Paint {
+    type Err = super::SceneError;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        Self::text(text).map_err(super::SceneError::new)
     }
 }
 

@@ -1,18 +1,20 @@
 //! How a scene is seen: camera, model transform and the finish of the picture.
 
 use glam::{Vec2, Vec3};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Background, Curve};
 
 /// The scene's own view: `[camera]`.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
 pub struct Camera {
     /// The eye; by default far enough along +z to frame the scene.
+    #[schemars(with = "Option<[f32; 3]>")]
     pub position: Option<Vec3>,
     /// What it looks at; by default the origin, or without a `position` the scene's middle.
+    #[schemars(with = "Option<[f32; 3]>")]
     pub target: Option<Vec3>,
     /// Keyframes of the position.
     pub path: Curve<Vec3>,
@@ -29,11 +31,12 @@ pub struct Camera {
     /// The height of an orthographic view, or of the picture plane.
     pub height: Option<f32>,
     /// The width and height of a view in pixel coordinates.
+    #[schemars(with = "Option<[f32; 2]>")]
     pub size: Option<Vec2>,
 }
 
 /// The kind of lens.
-#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema, PartialEq, Eq)]
 #[serde(rename_all = "snake_case")]
 pub enum Projection {
     /// Far things are small.
@@ -46,17 +49,19 @@ pub enum Projection {
 }
 
 /// Places the particles in the world for drawing: `[model]`.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
 pub struct Model {
     /// Added last.
+    #[schemars(with = "[f32; 3]")]
     pub position: Vec3,
     /// Degrees about x, then y, then z.
+    #[schemars(with = "[f32; 3]")]
     pub rotation: Vec3,
     /// Scales positions and sizes.
     pub scale: f32,
     /// The point that rotation and scale leave in place.
+    #[schemars(with = "[f32; 3]")]
     pub pivot: Vec3,
 }
 
@@ -68,9 +73,8 @@ impl Default for Model {
 
 /// The finish of the picture: `[render]`. What is left out suits the scene: a show gets a night
 /// sky, water and bloom, and anything else a black background.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
 pub struct Render {
     /// What lies behind the particles.
     pub background: Option<Background>,
@@ -83,13 +87,14 @@ pub struct Render {
     /// The share of the light that is added again as a halo.
     pub bloom: Option<f32>,
     /// Particles fade out between these two depths.
+    #[schemars(with = "Option<[f32; 2]>")]
     pub fade: Option<Vec2>,
     /// Lines that show how the scene is built.
     pub guides: Vec<Guide>,
 }
 
 /// How light past white is shown.
-#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema, PartialEq, Eq)]
 #[serde(rename_all = "snake_case")]
 pub enum Tonemap {
     /// Rolls off towards white and keeps the hue.
@@ -100,7 +105,7 @@ pub enum Tonemap {
 }
 
 /// What lies below the night sky.
-#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema, PartialEq, Eq)]
 #[serde(rename_all = "snake_case")]
 pub enum Ground {
     /// More sky.
@@ -112,7 +117,7 @@ pub enum Ground {
 }
 
 /// Lines that show how the scene is built.
-#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema, PartialEq, Eq)]
 #[serde(rename_all = "snake_case")]
 pub enum Guide {
     /// x in red, y in green and z in blue.

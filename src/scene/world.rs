@@ -1,20 +1,27 @@
 //! What acts on particles: forces, colliders, bounds and the user's controls.
 
 use glam::Vec3;
+use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::Curve;
+use super::{Curve, CustomForce};
 
 /// A force: `[[force]]`. `particles` limits it to those kinds.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
+#[schemars(tag = "type")]
 #[allow(missing_docs, reason = "docs/scenes.md gives each field with its formula")]
 pub enum Force {
     /// A constant acceleration.
-    Gravity { acceleration: Vec3, particles: Option<Vec<String>> },
+    Gravity {
+        #[schemars(with = "[f32; 3]")]
+        acceleration: Vec3,
+        particles: Option<Vec<String>>,
+    },
     /// The air's velocity, felt through drag.
     Wind {
         #[serde(default)]
+        #[schemars(with = "[f32; 3]")]
         velocity: Vec3,
         particles: Option<Vec<String>>,
     },
@@ -22,6 +29,7 @@ pub enum Force {
     Well {
         name: Option<String>,
         #[serde(default)]
+        #[schemars(with = "[f32; 3]")]
         position: Vec3,
         #[serde(default)]
         path: Curve<Vec3>,
@@ -37,7 +45,9 @@ pub enum Force {
     /// A push of strength / r^falloff round an axis.
     Vortex {
         #[serde(default)]
+        #[schemars(with = "[f32; 3]")]
         position: Vec3,
+        #[schemars(with = "Option<[f32; 3]>")]
         axis: Option<Vec3>,
         strength: f32,
         falloff: Option<f32>,
@@ -49,16 +59,61 @@ pub enum Force {
         strength: f32,
         scale: Option<f32>,
         #[serde(default)]
+        #[schemars(with = "[f32; 3]")]
         velocity: Vec3,
         particles: Option<Vec<String>>,
     },
     /// An extra velocity within plus or minus `amount`, drawn afresh each `interval`.
-    RandomVelocity { amount: Vec3, interval: Option<f64>, particles: Option<Vec<String>> },
+    RandomVelocity {
+        #[schemars(with = "[f32; 3]")]
+        amount: Vec3,
+        interval: Option<f64>,
+        particles: Option<Vec<String>>,
+    },
     /// An acceleration within plus or minus `amount`, drawn afresh each `interval`.
-    RandomAcceleration { amount: Vec3, interval: Option<f64>, particles: Option<Vec<String>> },
+    RandomAcceleration {
+        #[schemars(with = "[f32; 3]")]
+        amount: Vec3,
+        interval: Option<f64>,
+        particles: Option<Vec<String>>,
+    },
+    /// A function in WGSL.
+    Custom(CustomForce),
 }
 
 impl Force {
+    /// A constant acceleration of every kind.
+    pub fn gravity(acceleration: Vec3) -> Self {
+        Self::Gravity { acceleration, particles: None }
+    }
+
+    /// A wind on every kind.
+    pub fn wind(velocity: Vec3) -> Self {
+        Self::Wind { velocity, particles: None }
+    }
+
+    /// An inverse-square pull on every kind.
+    pub fn well(position: Vec3, strength: f32) -> Self {
+        let (name, period, falloff, softening, receding, particles) = Default::default();
+        let (path, capture) = (Curve::default(), 0.0);
+        Self::Well {
+            name,
+            position,
+            path,
+            period,
+            strength,
+            falloff,
+            softening,
+            capture,
+            receding,
+            particles,
+        }
+    }
+
+    pub(crate) fn as_custom(&self) -> Option<&CustomForce> {
+        if let Self::Custom(custom) = self { Some(custom) } else { None }
+    }
+
     pub(crate) fn particles(&self) -> Option<&[String]> {
         let (Self::Gravity { particles, .. }
         | Self::Wind { particles, .. }
@@ -66,27 +121,30 @@ impl Force {
         | Self::Vortex { particles, .. }
         | Self::Turbulence { particles, .. }
         | Self::RandomVelocity { particles, .. }
-        | Self::RandomAcceleration { particles, .. }) = self;
+        | Self::RandomAcceleration { particles, .. }
+        | Self::Custom(CustomForce { particles, .. })) = self;
         particles.as_deref()
     }
 }
 
 /// A solid that particles hit: `[[collider]]`.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-#[non_exhaustive]
 pub struct Collider {
     /// Its shape: `type` in a file.
     #[serde(rename = "type")]
     pub solid: Solid,
     /// A point on a plane, or the centre of a sphere or box.
     #[serde(default)]
+    #[schemars(with = "[f32; 3]")]
     pub position: Vec3,
     /// The side of a plane that is open; up by default.
+    #[schemars(with = "Option<[f32; 3]>")]
     pub normal: Option<Vec3>,
     /// A sphere's radius.
     pub radius: Option<f32>,
     /// A box's size.
+    #[schemars(with = "Option<[f32; 3]>")]
     pub size: Option<Vec3>,
     /// The share of the normal speed that is kept.
     #[serde(default = "elastic")]
@@ -98,12 +156,29 @@ pub struct Collider {
     pub particles: Option<Vec<String>>,
 }
 
+impl Collider {
+    /// A level, smooth plane at `height`.
+    pub fn floor(height: f32, bounce: f32) -> Self {
+        let (normal, radius, size, particles) = Default::default();
+        Self {
+            solid: Solid::Plane,
+            position: Vec3::Y * height,
+            normal,
+            radius,
+            size,
+            bounce,
+            sliding_friction: 0.0,
+            particles,
+        }
+    }
+}
+
 fn elastic() -> f32 {
     1.0
 }
 
 /// The shape of a collider.
-#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema, PartialEq, Eq)]
 #[serde(rename_all = "snake_case")]
 pub enum Solid {
     /// Everything behind a plane.
@@ -115,13 +190,14 @@ pub enum Solid {
 }
 
 /// The volume that holds the particles: `[bounds]`.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-#[non_exhaustive]
 pub struct Bounds {
     /// The low corner of a box.
+    #[schemars(with = "Option<[f32; 3]>")]
     pub min: Option<Vec3>,
     /// The high corner.
+    #[schemars(with = "Option<[f32; 3]>")]
     pub max: Option<Vec3>,
     /// In place of a box: what the scene's camera sees, out to this depth.
     pub depth: Option<f32>,
@@ -138,8 +214,23 @@ pub struct Bounds {
     pub sliding_friction: f32,
 }
 
+impl Bounds {
+    /// A box with smooth, elastic walls.
+    pub fn new(min: Vec3, max: Vec3, mode: BoundsMode) -> Self {
+        Self {
+            min: Some(min),
+            max: Some(max),
+            depth: None,
+            aspect: None,
+            mode,
+            bounce: elastic(),
+            sliding_friction: 0.0,
+        }
+    }
+}
+
 /// What happens to a particle at the edge of the bounds.
-#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema, PartialEq, Eq)]
 #[serde(rename_all = "snake_case")]
 pub enum BoundsMode {
     /// It bounces off six walls.
@@ -154,9 +245,8 @@ pub enum BoundsMode {
 }
 
 /// What the pointer or the keys do: `[[control]]`.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-#[non_exhaustive]
 pub struct Control {
     /// What drives it.
     pub input: Device,
@@ -171,6 +261,7 @@ pub struct Control {
     pub scale: f32,
     /// Where a position starts, and what the pointer's offset is measured from.
     #[serde(default)]
+    #[schemars(with = "[f32; 3]")]
     pub origin: Vec3,
     /// Degrees a second that `steer` turns; 180 by default.
     pub turn: Option<f32>,
@@ -182,7 +273,7 @@ pub struct Control {
 }
 
 /// A source of input.
-#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema, PartialEq, Eq)]
 #[serde(rename_all = "snake_case")]
 pub enum Device {
     /// The pointer, with the wheel for depth.
@@ -192,7 +283,7 @@ pub enum Device {
 }
 
 /// What a control does.
-#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema, PartialEq, Eq)]
 #[serde(rename_all = "snake_case")]
 pub enum Action {
     /// Sets the particles' position.

@@ -2,13 +2,15 @@
 
 use bytemuck::{Pod, cast_slice};
 
-use super::shader::{Counters, Sizes, spawns};
+use super::shader::{Counters, Sizes, reports, spawns};
 use crate::gpu::Gpu;
 use crate::plan::Plan;
 use crate::plan::tables::*;
 
-/// The bytes of the counters, and of the counts of children and of the lost that follow them.
-pub(super) const HEADER: u64 = size_of::<Counters>() as u64 + 16;
+/// Where the count of events is in the work buffer, after the counters and the count of the lost.
+pub(super) const EVENT_COUNT: u64 = size_of::<Counters>() as u64 + 4;
+/// Where the ledger of births starts.
+pub(super) const LEDGER: u64 = EVENT_COUNT + 4;
 
 /// The particles, as three arrays with the same order. `docs/library.md` gives their layout.
 #[derive(Clone, Debug)]
@@ -67,9 +69,11 @@ pub(super) struct Buffers {
     pub tables: wgpu::Buffer,
     pub offsets: Offsets,
     pub work: wgpu::Buffer,
-    /// Where the marks start in `work`.
+    /// Where the ledger ends in `work`, and where the marks start.
+    pub header: u64,
     pub marks: u64,
     pub dispatches: wgpu::Buffer,
+    pub records: wgpu::Buffer,
     /// Compaction moves the particles from one of these to the other.
     pub streams: [Streams; 2],
 }
@@ -79,26 +83,31 @@ impl Buffers {
         let offsets = flatten(&plan.compiled().tables).1;
         let batches = (plan.most_batches() * size_of::<Batch>()) as u64;
         let words = u64::from(sizes.words());
-        let marks = HEADER + 8 * u64::from(sizes.blocks()) + 16 * words;
+        let header = LEDGER + 16 * plan.compiled().tables.kinds.len().max(1) as u64;
+        let events = if reports(plan) { MOST_EVENTS.into() } else { 1 };
+        let marks = header + 8 * u64::from(sizes.blocks()) + 16 * words;
         let broods = if spawns(plan) { 32 * words } else { 2 };
         Self {
             step: gpu.uniform::<Step>("step"),
             tables: gpu.storage("tables", offsets.batches + batches),
             offsets,
             work: gpu.storage("work", marks + 4 * words + 4 * broods),
+            header,
             marks,
+            records: gpu.storage("events", events * size_of::<Record>() as u64),
             dispatches: gpu.dispatches("step dispatches", 3),
             streams: [(); 2].map(|()| Streams::new(gpu, sizes.capacity)),
         }
     }
 
     /// What each kernel may use when it writes the particles to `side`.
-    pub fn resources(&self, side: usize) -> [(&str, wgpu::BindingResource<'_>); 10] {
+    pub fn resources(&self, side: usize) -> [(&str, wgpu::BindingResource<'_>); 11] {
         let (new, old) = (&self.streams[side], &self.streams[1 - side]);
         [
             ("step_", &self.step),
             ("tables", &self.tables),
             ("work", &self.work),
+            ("records", &self.records),
             ("dispatches", &self.dispatches),
             ("places", &new.places),
             ("motions", &new.motions),
@@ -113,6 +122,6 @@ impl Buffers {
     pub fn bytes(&self) -> u64 {
         let streams =
             self.streams.iter().flat_map(|side| [&side.places, &side.motions, &side.lives]);
-        streams.chain([&self.tables, &self.work]).map(wgpu::Buffer::size).sum()
+        streams.chain([&self.tables, &self.work, &self.records]).map(wgpu::Buffer::size).sum()
     }
 }

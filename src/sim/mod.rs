@@ -10,13 +10,13 @@ pub(crate) mod shader;
 
 use bytemuck::{bytes_of, cast_slice};
 
+use buffers::Buffers;
 pub use buffers::Streams;
-use buffers::{Buffers, flatten};
 pub(crate) use read::Snapshot;
 use shader::Sizes;
 
 use crate::gpu::{Call, Gpu, Shader, particles_that_fit};
-use crate::plan::{Director, Input, Moment, Plan};
+use crate::plan::{Births, Counts, Director, Input, Plan};
 use crate::{Error, Result};
 
 /// Particles on the GPU. It records work into the caller's encoder and never blocks.
@@ -47,8 +47,9 @@ impl Simulation {
         };
         let dispatchable = u64::from(sizes.fold).pow(2) * u64::from(sizes.lanes);
         plan.fit(particles_that_fit(&gpu.device.limits()).min(dispatchable), "on this adapter")?;
+        let source = shader::source(plan, sizes).map_err(Error::Argument)?;
         let shader =
-            Shader::new(gpu, "simulation", &shader::source(plan, sizes).map_err(Error::Argument)?);
+            Shader::with_trust(gpu, "simulation", &source, plan.compiled().custom.is_empty());
         let buffers = Buffers::new(gpu, plan, sizes);
         gpu.health()?;
         let calls = |entry: &str| {
@@ -75,16 +76,10 @@ impl Simulation {
     /// from time zero. Cues that are over by then are left out.
     pub fn restart(&mut self, encoder: &mut wgpu::CommandEncoder, target: u64) {
         self.director = Director::new(self.plan(), target);
-        self.clear(encoder);
+        let given = self.director.asked.iter().map(|&born| Births { born, dropped: 0 }).collect();
+        let particles = &self.plan().compiled().given;
+        self.load(encoder, particles, &Counts::new(particles.len() as u64, 0, given));
         self.step(encoder, &Input::default());
-    }
-
-    /// Removes every particle, and puts the director's tables in place.
-    fn clear(&self, encoder: &mut wgpu::CommandEncoder) {
-        let Buffers { work, marks, dispatches, tables, .. } = &self.buffers;
-        encoder.clear_buffer(work, 0, Some(marks + 4 * u64::from(self.sizes.words())));
-        encoder.clear_buffer(dispatches, 0, None);
-        self.gpu.upload(encoder, &[(tables, 0, &flatten(&self.director.tables).0)]);
     }
 
     /// Records one step. Any number can go in one encoder.
@@ -102,6 +97,9 @@ impl Simulation {
             let offset = offsets.launches + size_of_val(&tables.launches[..first]) as u64;
             writes.push((buffer, offset, cast_slice(&tables.launches[first..=last])));
         }
+        if self.director.weather_changed == self.director.steps() {
+            writes.push((buffer, 0, cast_slice(&tables.kinds)));
+        }
         self.gpu.upload(encoder, &writes);
 
         let compacts = step.compacts != 0;
@@ -114,16 +112,24 @@ impl Simulation {
             self.settle[side].run(pass, [1, 1]);
         });
         let advance = if compacts { &self.advance } else { &self.advance_in_place };
-        timers.compute(encoder, "advance", |pass| advance[side].run_indirect(pass, dispatches, 1));
+        if self.director.moves() {
+            timers.compute(encoder, "advance", |pass| {
+                advance[side].run_indirect(pass, dispatches, 1)
+            });
+        }
         if compacts || step.emitted > 0 {
             timers
                 .compute(encoder, "bear", |pass| self.bear[side].run_indirect(pass, dispatches, 2));
         }
     }
 
-    /// Launches one of [`Scene::effects`](crate::Scene::effects) from `position` in the next step.
-    pub fn fire(&mut self, effect: &str, position: glam::Vec3) -> Result<()> {
-        self.director.fire(effect, position)
+    /// Fires effects, moves things and changes forces.
+    pub fn director(&mut self) -> &mut Director {
+        &mut self.director
+    }
+
+    pub(crate) fn clock(&self) -> &Director {
+        &self.director
     }
 
     /// The plan that it runs.
@@ -131,9 +137,9 @@ impl Simulation {
         &self.director.plan
     }
 
-    /// Where its clock stands, counting the steps that are recorded and not yet run.
-    pub fn moment(&self) -> Moment {
-        self.director.moment()
+    /// The steps that have been taken, counting those that are recorded and not yet run.
+    pub fn steps(&self) -> u64 {
+        self.director.steps()
     }
 
     /// The buffers that hold the particles after the steps recorded so far. They alternate

@@ -5,34 +5,21 @@ use glam::UVec2;
 use rayon::prelude::*;
 
 use super::Simulation;
-use super::buffers::{HEADER, Streams};
+use super::buffers::{EVENT_COUNT, LEDGER, Streams, flatten};
 use super::shader::Counters;
-use crate::cpu::{Counts, CpuSimulation, Particle};
+use crate::cpu::CpuSimulation;
 use crate::gpu::Readback;
 use crate::plan::tables::*;
+use crate::plan::{Births, Counts, Events, Particle};
 
-/// What follows the counters in the work buffer.
-#[repr(C)]
-#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
-struct Header {
-    counters: Counters,
-    children: UVec2,
-    lost: u32,
-    padding: u32,
-}
-
-impl Header {
-    fn counts(&self) -> Counts {
-        let Counters { slots, swept, born, emitted, .. } = self.counters;
-        let asked = join(emitted).wrapping_add(join(self.children));
-        let live = slots.wrapping_sub(self.lost.wrapping_sub(swept)).into();
-        Counts {
-            live,
-            born: join(born),
-            dropped: asked.wrapping_sub(join(born)),
-            lost: self.lost.into(),
-        }
-    }
+/// The slots that are in use and the counts, from the start of the work buffer and what the
+/// emitters have `asked` for.
+fn counts(header: &[u8], asked: &[u64]) -> (u32, Counts) {
+    let (counters, ledger) = header.split_at(LEDGER as usize);
+    let [slots, _, _, swept, lost, _]: [u32; 6] = pod_read_unaligned(counters);
+    let ledger = cast_slice::<u8, [UVec2; 2]>(ledger).iter().map(|row| row.map(join));
+    let live = slots.wrapping_sub(lost.wrapping_sub(swept));
+    (slots, Counts::new(live.into(), lost.into(), Births::of(ledger, asked)))
 }
 
 /// The first slots of a simulation, as they lie in mapped memory.
@@ -45,16 +32,11 @@ pub(crate) struct Snapshot<'a> {
 
 impl<'a> Snapshot<'a> {
     /// From the `parts` that [`Simulation::read`] copies.
-    pub fn new(parts: &[&'a [u8]]) -> Self {
-        let (header, places): (Header, &[Place]) =
-            (pod_read_unaligned(parts[0]), cast_slice(parts[1]));
-        let places = &places[..places.len().min(header.counters.slots as usize)];
-        Self {
-            counts: header.counts(),
-            places,
-            motions: cast_slice(parts[2]),
-            lives: cast_slice(parts[3]),
-        }
+    pub fn new(parts: &[&'a [u8]], asked: &[u64]) -> Self {
+        let ((slots, counts), places) =
+            (counts(parts[0], asked), cast_slice::<u8, Place>(parts[1]));
+        let places = &places[..places.len().min(slots as usize)];
+        Self { counts, places, motions: cast_slice(parts[2]), lives: cast_slice(parts[3]) }
     }
 
     /// With those that are lost and not yet removed.
@@ -75,10 +57,22 @@ impl<'a> Snapshot<'a> {
 impl Simulation {
     /// What has become of the particles that it has simulated.
     pub fn read_counts(&self, encoder: &mut wgpu::CommandEncoder) -> Readback<Counts> {
-        let parts = [(&self.buffers.work, 0..HEADER)];
-        Readback::of_buffers(&self.gpu, encoder, &parts, |parts| {
-            pod_read_unaligned::<Header>(parts[0]).counts()
-        })
+        let (parts, asked) =
+            ([(&self.buffers.work, 0..self.buffers.header)], self.director.asked.clone());
+        Readback::of_buffers(&self.gpu, encoder, &parts, move |parts| counts(parts[0], &asked).1)
+    }
+
+    /// The events since they were last taken.
+    pub fn take_events(&self, encoder: &mut wgpu::CommandEncoder) -> Readback<Events> {
+        let (work, records) = (&self.buffers.work, &self.buffers.records);
+        let parts = [(work, EVENT_COUNT..LEDGER), (records, 0..records.size())];
+        let readback = Readback::of_buffers(&self.gpu, encoder, &parts, |parts| {
+            let total: u32 = pod_read_unaligned(parts[0]);
+            let kept = cast_slice::<u8, Record>(parts[1]).iter().take(total as usize);
+            Events::new(kept.copied().collect(), total.into())
+        });
+        encoder.clear_buffer(work, EVENT_COUNT, Some(4));
+        readback
     }
 
     /// The live particles among the first `most` slots, in order.
@@ -103,12 +97,15 @@ impl Simulation {
         let slots = most.min(self.sizes.capacity.into()).max(1);
         let Streams { places, motions, lives } = self.streams();
         let parts = [
-            (&self.buffers.work, 0..HEADER),
+            (&self.buffers.work, 0..self.buffers.header),
             (places, 0..16 * slots),
             (motions, 0..16 * slots),
             (lives, 0..8 * slots),
         ];
-        Readback::of_buffers(&self.gpu, encoder, &parts, move |parts| decode(Snapshot::new(parts)))
+        let asked = self.director.asked.clone();
+        Readback::of_buffers(&self.gpu, encoder, &parts, move |parts| {
+            decode(Snapshot::new(parts, &asked))
+        })
     }
 
     /// Takes over the particles and the clock of `reference`.
@@ -117,9 +114,17 @@ impl Simulation {
     /// If `reference` runs another plan.
     pub fn copy_from(&mut self, encoder: &mut wgpu::CommandEncoder, reference: &CpuSimulation) {
         assert!(self.plan().is(reference.plan()), "the two run different plans");
-        self.director = reference.director().clone();
-        self.clear(encoder);
-        let (all, counts) = (reference.slots(), reference.counts());
+        self.director = reference.clock().clone();
+        self.load(encoder, reference.slots(), &reference.counts());
+    }
+
+    /// Replaces the particles and the counts, and puts the director's tables in place.
+    pub(super) fn load(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        all: &[Particle],
+        counts: &Counts,
+    ) {
         let slots = all.len() as u32;
         let places: Vec<Place> =
             all.par_iter().map(|&Particle { position, id, .. }| Place { position, id }).collect();
@@ -129,15 +134,15 @@ impl Simulation {
             .collect();
         let lives: Vec<Life> =
             all.par_iter().map(|&Particle { born, state, .. }| Life { born, state }).collect();
-        let counters = Counters {
-            slots,
-            swept: (counts.lost + counts.live) as u32 - slots,
-            born: split(counts.born),
-            emitted: split(counts.born.wrapping_add(counts.dropped)),
-            ..Counters::default()
+        let swept = (counts.lost + counts.live) as u32 - slots;
+        let counters = Counters { slots, swept, ..Counters::default() };
+        let row = |(kind, emitted): (&Births, &u64)| {
+            [kind.born, kind.born.wrapping_add(kind.dropped).wrapping_sub(*emitted)].map(split)
         };
+        let ledger: Vec<[UVec2; 2]> =
+            counts.kinds.iter().zip(&self.director.asked).map(row).collect();
         let header =
-            Header { counters, children: UVec2::ZERO, lost: counts.lost as u32, padding: 0 };
+            [bytes_of(&counters), bytes_of(&[counts.lost as u32, 0]), cast_slice(&ledger)].concat();
         // The next census looks at every particle.
         let marks: Vec<u32> = (0..slots)
             .step_by(32)
@@ -146,11 +151,20 @@ impl Simulation {
         let groups = slots.div_ceil(32 * self.sizes.scan_lanes);
         let census = [groups.min(self.sizes.fold), groups.div_ceil(self.sizes.fold), 1];
         let (buffers, streams) = (&self.buffers, self.streams());
-        let work = [
-            (&buffers.work, 0, bytes_of(&header)),
-            (&buffers.work, buffers.marks, cast_slice(&marks)),
-        ];
-        self.gpu.upload(encoder, &[work[0], work[1], (&buffers.dispatches, 0, bytes_of(&census))]);
+        encoder.clear_buffer(
+            &buffers.work,
+            0,
+            Some(buffers.marks + 4 * u64::from(self.sizes.words())),
+        );
+        self.gpu.upload(
+            encoder,
+            &[
+                (&buffers.work, 0, &header),
+                (&buffers.work, buffers.marks, cast_slice(&marks)),
+                (&buffers.dispatches, 0, bytes_of(&census)),
+                (&buffers.tables, 0, &flatten(&self.director.tables).0),
+            ],
+        );
         // One at a time, since together they can be larger than a buffer.
         self.gpu.upload(encoder, &[(&streams.places, 0, cast_slice(&places))]);
         self.gpu.upload(encoder, &[(&streams.motions, 0, cast_slice(&motions))]);

@@ -1,15 +1,16 @@
 //! The simulation's shader, made for one plan so that it pays only for the features that it uses.
 
-use glam::{UVec2, Vec2, Vec3};
+use glam::{Vec2, Vec3};
 
 use crate::gpu::{Source, files};
-use crate::plan::Plan;
 use crate::plan::tables::*;
+use crate::plan::{Plan, custom_prefix};
+use crate::scene;
 
 crate::layout::shared! {
     constants {}
 
-    /// The start of the work buffer. The pairs are 64-bit counts, low half first.
+    /// The start of the work buffer.
     struct Counters {
         /// The slots that are in use, and those that were before this step.
         slots: u32,
@@ -17,9 +18,6 @@ crate::layout::shared! {
         survivors: u32,
         /// The lost that have been removed.
         swept: u32,
-        born: UVec2,
-        /// What the emitters have asked for.
-        emitted: UVec2,
     }
 }
 
@@ -48,6 +46,30 @@ pub(super) fn spawns(plan: &Plan) -> bool {
     plan.compiled().tables.kinds.iter().any(|kind| kind.end_rule > kind.first_rule)
 }
 
+/// Whether any particle of `plan` reports events.
+pub(super) fn reports(plan: &Plan) -> bool {
+    plan.compiled().tables.kinds.iter().any(|kind| kind.flags & (BURST | COLLISION) != 0)
+}
+
+/// The custom forces, and the function that calls one by its number.
+fn custom_forces(plan: &Plan) -> String {
+    let custom = &plan.compiled().custom;
+    let call = |index: usize| {
+        let (name, fields) = (
+            custom_prefix(index),
+            "position, particle.velocity, parameters, particle.id, clocks.x, clocks.y",
+        );
+        format!("if index == {index}u {{ return {name}force({name}Probe({fields})); }}\n")
+    };
+    let arguments =
+        "index: u32, particle: Particle, position: vec3f, parameters: vec3f, clocks: vec2f";
+    let calls: String = (0..custom.len()).map(call).collect();
+    format!(
+        "{}\nfn custom_force({arguments}) -> vec3f {{\n{calls}return vec3f(); }}\n",
+        custom.concat()
+    )
+}
+
 pub(crate) fn source(plan: &Plan, sizes: Sizes) -> Result<Source, String> {
     let (scene, tables) = (plan.scene(), &plan.compiled().tables);
     let rows = |length: usize| length.max(1) as u32;
@@ -56,13 +78,15 @@ pub(crate) fn source(plan: &Plan, sizes: Sizes) -> Result<Source, String> {
     let launch = |test: fn(&Launch) -> bool| tables.launches.iter().any(test);
     let force = |test: fn(&Force) -> bool| tables.forces.iter().any(test);
     let collider = |test: fn(&Collider) -> bool| tables.colliders.iter().any(test);
+    let blows = |force: &scene::Force| matches!(force, scene::Force::Wind { .. });
     let rough_walls = scene.bounds.as_ref().is_some_and(|bounds| bounds.sliding_friction > 0.0);
     let common =
-        files!("common/dispatch", "common/scan", "common/random", "common/math", "common/clock");
+        files!("common/dispatch", "common/scan", "exact/random", "exact/math", "common/clock");
     let motion =
         files!("sim/state", "sim/forces", "sim/glide", "sim/solids", "sim/collide", "sim/travel");
     Source::new(crate::plan::tables::wgsl() + &wgsl() + common + motion)
         .and(files!("sim/fate", "sim/birth", "sim/census", "sim/advance"))
+        .and(&custom_forces(plan))
         .with(&[
             ("CAPACITY", sizes.capacity),
             ("LANES", sizes.lanes),
@@ -81,6 +105,7 @@ pub(crate) fn source(plan: &Plan, sizes: Sizes) -> Result<Source, String> {
             ("WELL_END", end(WELL)),
             ("VORTEX_END", end(VORTEX)),
             ("TURBULENCE_END", end(TURBULENCE)),
+            ("CUSTOM_END", end(CUSTOM)),
             ("JOLT_END", end(JOLT)),
             ("PUSH_END", end(PUSH)),
             ("WANDER_END", end(WANDER)),
@@ -98,7 +123,7 @@ pub(crate) fn source(plan: &Plan, sizes: Sizes) -> Result<Source, String> {
             ("CAPTURES", force(|force| force.form == WELL && force.reach > 0.0)),
             ("DRAG", kind(|kind| kind.drag > 0.0 || kind.quadratic_drag > 0.0)),
             ("QUADRATIC_DRAG", kind(|kind| kind.quadratic_drag > 0.0)),
-            ("WIND", kind(|kind| kind.wind != Vec3::ZERO)),
+            ("WIND", kind(|kind| kind.wind != Vec3::ZERO) || scene.force.iter().any(blows)),
             (
                 "FRICTION",
                 kind(|kind| kind.friction > 0.0)
@@ -110,6 +135,7 @@ pub(crate) fn source(plan: &Plan, sizes: Sizes) -> Result<Source, String> {
             ("MORTALS", kind(|kind| kind.flags & MORTAL != 0)),
             ("FATES", kind(|kind| kind.flags & FATEFUL != 0)),
             ("SPAWNS", spawns(plan)),
+            ("REPORTS", reports(plan)),
             ("SPHERES", collider(|solid| solid.form == SPHERE)),
             ("BOXES", collider(|solid| solid.form == BOX)),
             ("ROUND_SHAPES", launch(|launch| launch.shape > BOX)),

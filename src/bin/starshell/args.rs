@@ -31,6 +31,9 @@ pub struct Common {
     /// Thins or multiplies the particles, and keeps the look
     #[arg(long, global = true, value_name = "F", value_parser = |text: &str| number(text, 1e-6, 1e6))]
     pub density: Option<f64>,
+    /// A CSV of particles to start from, such as `simulate` writes
+    #[arg(long, global = true, value_name = "FILE")]
+    pub start_from: Option<PathBuf>,
     /// Forces a drawing path on the GPU
     #[arg(long, global = true, ignore_case = true, value_name = "PATH")]
     pub draw: Option<Path>,
@@ -74,6 +77,8 @@ pub enum Command {
     Effects { name: Option<String> },
     /// Lists the adapters, and how many particles each can hold
     Adapters,
+    /// Prints a JSON Schema of scene files, for editors
+    Schema,
     /// Prints completions for a shell
     Completions { shell: clap_complete::Shell },
 }

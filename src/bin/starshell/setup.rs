@@ -9,9 +9,10 @@ use crate::args::{self, Backend, Common, Picture};
 use crate::output::say;
 
 impl Common {
-    /// `scene` with the seed and the density that were asked for.
+    /// `scene` with the seed, the density and the particles that were asked for.
     pub fn adjust(&self, mut scene: Scene) -> Scene {
         scene.seed = self.seed.unwrap_or(scene.seed);
+        scene.start_from = self.start_from.clone().or(scene.start_from);
         scene.density *= self.density.unwrap_or(1.0);
         scene
     }

@@ -50,7 +50,7 @@ impl Stage {
     /// Steps to the time of `shot`, draws it if `draw` is set, and waits.
     pub fn frame(&mut self, shot: &Shot, draw: bool) -> Result<FrameTimes> {
         let (start, plan) = (Instant::now(), self.runner.plan().clone());
-        let steps = self.runner.step() + 1..=plan.step_showing(shot.time);
+        let steps = self.runner.steps() + 1..=plan.step_showing(shot.time);
         let Some((gpu, simulation)) = self.gpu.as_ref().zip(self.runner.simulation()) else {
             self.runner.run_to(*steps.end(), drop)?;
             if draw {

@@ -29,6 +29,8 @@ pub mod limits {
     pub const LIST: usize = 100_000;
     /// Forces or colliders that one particle meets.
     pub const FIELDS: usize = 4_096;
+    /// Custom forces.
+    pub const CUSTOM_FORCES: usize = 64;
     /// Spawn rules of one kind.
     pub const SPAWNS: usize = 32;
     /// Generations of children, and links of `extends`.
@@ -190,6 +192,12 @@ impl Scene {
         let kinds = &self.particle;
         particle::family(kinds, &self.emitter, self.capacity.is_some())?;
         world::surroundings(&self.force, &self.collider, kinds)?;
+        let custom = self.force.iter().filter_map(super::Force::as_custom).count();
+        require(
+            custom <= limits::CUSTOM_FORCES,
+            "force",
+            format_args!("the limit is {} custom forces", limits::CUSTOM_FORCES),
+        )?;
         each("control", &self.control, limits::FIELDS, |control| world::control(control, self))?;
         self.bounds.iter().try_for_each(|bounds| under("bounds", world::bounds(bounds, self)))?;
         self.camera.iter().try_for_each(|camera| under("camera", world::camera(camera)))?;
@@ -202,6 +210,8 @@ impl Effect {
     pub(super) fn check(&self, has_capacity: bool) -> Checked {
         particle::family(&self.particle, &self.emitter, has_capacity)?;
         world::surroundings(&self.force, &self.collider, &self.particle)?;
+        let plain = self.force.iter().all(|force| force.as_custom().is_none());
+        require(plain, "force", "a custom force belongs to the scene, not to an effect")?;
         self.light.iter().try_for_each(|light| {
             let checked = amount("intensity", light.intensity)
                 .and(seconds("start", light.start))

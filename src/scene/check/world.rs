@@ -7,48 +7,52 @@ use crate::scene::{
 
 pub(super) fn surroundings(forces: &[Force], colliders: &[Collider], kinds: &Kinds) -> Checked {
     each("force", forces, limits::FIELDS, |item| {
-        force(item).and(kind_names(item.particles(), kinds))
+        item.check().and(kind_names(item.particles(), kinds))
     })?;
     each("collider", colliders, limits::FIELDS, |item| {
         collider(item).and(kind_names(item.particles.as_deref(), kinds))
     })
 }
 
-fn force(force: &Force) -> Checked {
-    let centred = |position: Vec3, strength: f32, falloff: Option<f32>, softening: Option<f32>| {
-        vector("position", position)?;
-        between::<f32>("strength", strength, -1e15, 1e15)?;
-        between::<f32>("falloff", falloff, 0.0, 4.0)?;
-        amount("softening", softening)
-    };
-    match force {
-        Force::Gravity { acceleration, .. } => vector("acceleration", *acceleration),
-        Force::Wind { velocity, .. } => vector("velocity", *velocity),
-        Force::Well {
-            position,
-            strength,
-            falloff,
-            softening,
-            capture,
-            receding,
-            path: keys,
-            period,
-            ..
-        } => {
-            centred(*position, *strength, *falloff, *softening)?;
-            amount("capture", *capture)
-                .and(amount("receding", *receding))
-                .and(path("path", keys, *period))
-        }
-        Force::Vortex { position, axis, strength, falloff, softening, .. } => {
-            centred(*position, *strength, *falloff, *softening).and(direction("axis", *axis))
-        }
-        Force::Turbulence { strength, scale, velocity, .. } => signed("strength", *strength)
-            .and(positive("scale", *scale))
-            .and(vector("velocity", *velocity)),
-        Force::RandomVelocity { amount, interval: every, .. }
-        | Force::RandomAcceleration { amount, interval: every, .. } => {
-            sizes("amount", *amount).and(interval("interval", *every))
+impl Force {
+    pub(crate) fn check(&self) -> Checked {
+        let centred =
+            |position: Vec3, strength: f32, falloff: Option<f32>, softening: Option<f32>| {
+                vector("position", position)?;
+                between::<f32>("strength", strength, -1e15, 1e15)?;
+                between::<f32>("falloff", falloff, 0.0, 4.0)?;
+                amount("softening", softening)
+            };
+        match self {
+            Force::Custom(custom) => vector("parameters", custom.parameters),
+            Force::Gravity { acceleration, .. } => vector("acceleration", *acceleration),
+            Force::Wind { velocity, .. } => vector("velocity", *velocity),
+            Force::Well {
+                position,
+                strength,
+                falloff,
+                softening,
+                capture,
+                receding,
+                path: keys,
+                period,
+                ..
+            } => {
+                centred(*position, *strength, *falloff, *softening)?;
+                amount("capture", *capture)
+                    .and(amount("receding", *receding))
+                    .and(path("path", keys, *period))
+            }
+            Force::Vortex { position, axis, strength, falloff, softening, .. } => {
+                centred(*position, *strength, *falloff, *softening).and(direction("axis", *axis))
+            }
+            Force::Turbulence { strength, scale, velocity, .. } => signed("strength", *strength)
+                .and(positive("scale", *scale))
+                .and(vector("velocity", *velocity)),
+            Force::RandomVelocity { amount, interval: every, .. }
+            | Force::RandomAcceleration { amount, interval: every, .. } => {
+                sizes("amount", *amount).and(interval("interval", *every))
+            }
         }
     }
 }

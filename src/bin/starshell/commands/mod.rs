@@ -29,6 +29,7 @@ pub fn run(Arguments { command, common }: Arguments) -> Result<Outcome> {
         Some(Command::Effects { name }) => {
             list::built_ins("effect", starshell::scene::EFFECTS, name, &common)
         }
+        Some(Command::Schema) => print(starshell::scene::schema()),
         Some(Command::Adapters) => list::adapters(&common),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();

@@ -80,7 +80,7 @@ fn csv(
     particles: &[Particle],
     age: impl Fn(&Particle) -> f64 + Sync,
 ) -> Result<(), Box<dyn Error>> {
-    writeln!(file, "particle,{},age,id", FLOATS.join(","))?;
+    writeln!(file, "particle,{},age,id,kind", FLOATS.join(","))?;
     let rows = |particles: &[Particle]| {
         let mut writer = csv::Writer::from_writer(Vec::new());
         for particle in particles {
@@ -93,6 +93,7 @@ fn csv(
                 floats(particle),
                 age(particle),
                 particle.id,
+                particle.kind(),
             ))?;
         }
         writer.into_inner().map_err(csv::IntoInnerError::into_error)

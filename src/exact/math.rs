@@ -1,12 +1,14 @@
 //! Functions built from +, - and * alone, so that every driver gives the same bits.
-//! The twin of `shaders/common/math.wgsl`.
+//! The twin of `shaders/exact/math.wgsl`.
 
 use glam::{Vec2, Vec3};
 
+/// The dot product.
 pub fn dot3(a: Vec3, b: Vec3) -> f32 {
     a.x * b.x + a.y * b.y + a.z * b.z
 }
 
+/// The cross product.
 pub fn cross3(a: Vec3, b: Vec3) -> Vec3 {
     Vec3::new(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x)
 }
@@ -31,10 +33,12 @@ pub fn root(x: f32) -> f32 {
     if x < 1e-30 { 0.0 } else { x * inverse_root(x) }
 }
 
+/// The length of `v`.
 pub fn length3(v: Vec3) -> f32 {
     root(dot3(v, v))
 }
 
+/// `v` at unit length, or `fallback` if it has none.
 pub fn unit_or(v: Vec3, fallback: Vec3) -> Vec3 {
     let squared = dot3(v, v);
     if squared < 1e-30 { fallback } else { v * inverse_root(squared) }
@@ -71,7 +75,7 @@ pub fn circle(turns: f32) -> Vec2 {
     if quarter as i32 & 2 != 0 { -turned } else { turned }
 }
 
-/// In two halves, since WGSL does not say which way a conversion rounds.
+/// `whole` as a float, in two halves, since WGSL does not say which way a conversion rounds.
 pub fn to_float(whole: u32) -> f32 {
     (whole >> 16) as f32 * 65536.0 + (whole & 0xffff) as f32
 }

@@ -1,5 +1,5 @@
 // Functions built from +, - and * alone, so that every driver gives the same bits.
-// The twin of `src/plan/math.rs`.
+// The twin of `src/exact/math.rs`.
 
 fn dot3(a: vec3f, b: vec3f) -> f32 {
     return a.x * b.x + a.y * b.y + a.z * b.z;

@@ -1,4 +1,4 @@
-// Random values as hashes of lineage and purpose. The twin of `src/plan/random.rs`.
+// Random values as hashes of lineage and purpose. The twin of `src/exact/random.rs`.
 
 fn hash(value: u32) -> u32 {
     var x = value;

@@ -1,0 +1,49 @@
+//! The births of the cues that a seek leaves out, counted from lifetimes alone.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use super::clock::whole;
+use super::fate::{lifespan, tally};
+use crate::exact::descend;
+use crate::plan::tables::*;
+use crate::plan::{Births, Counts, Director, Plan};
+
+/// Adds children `numbers` of `family`, with all their descendants, to `kinds`.
+fn count(tables: &Tables, launch: &Launch, family: u32, numbers: Range<u64>, kinds: &mut [Births]) {
+    let kind = &tables.kinds[launch.kind as usize];
+    kinds[launch.kind as usize].born += numbers.end - numbers.start;
+    for rule in tables.rules(kind) {
+        for id in numbers.clone().map(|number| descend(family, number as u32)) {
+            let children = match rule.trigger {
+                ON_LIFE => whole(tally(rule, kind, id, lifespan(kind, id))),
+                ON_DEATH => rule.count,
+                _ => 0,
+            };
+            count(tables, rule, descend(id, rule.seed), 0..children.into(), kinds);
+        }
+    }
+}
+
+/// `counts` with the births that a seek to step `target` left out.
+pub(crate) fn with_skipped(counts: Counts, plan: &Plan, target: u64) -> Counts {
+    let (compiled, mut kinds) = (plan.compiled(), counts.kinds);
+    let skipped = Director::new(plan, target).skipped;
+    let of_sources = |sources: &[usize]| {
+        let mut found = vec![Births::default(); kinds.len()];
+        for source in sources.iter().map(|&index| &compiled.sources[index]) {
+            let launch = &compiled.tables.launches[source.launch as usize];
+            for run in source.runs(-1.0, target as f64) {
+                let first = u64::from(run.number);
+                count(&compiled.tables, launch, run.family, first..first + run.count, &mut found);
+            }
+        }
+        found
+    };
+    let shares = skipped.par_chunks(skipped.len() / 32 + 1);
+    for found in shares.map(of_sources).collect::<Vec<Vec<Births>>>() {
+        kinds.iter_mut().zip(found).for_each(|(kind, more)| kind.born += more.born);
+    }
+    Counts::new(counts.live, counts.lost, kinds)
+}

@@ -1,0 +1,81 @@
+//! The JSON Schema of scene files, for editors.
+
+use std::borrow::Cow;
+
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+
+use super::*;
+
+/// Gives a schema to the values that can be written in several forms.
+macro_rules! forms {
+    ($($name:ident: |$generator:pat_param| $schema:tt,)*) => {$(
+        impl JsonSchema for $name {
+            fn schema_name() -> Cow<'static, str> {
+                stringify!($name).into()
+            }
+
+            fn json_schema($generator: &mut SchemaGenerator) -> Schema {
+                json_schema!($schema)
+            }
+        }
+    )*};
+}
+
+forms! {
+    Count: |_| {"type": "number", "minimum": 0},
+    Color: |_| {"type": "string", "format": "color"},
+    Background: |_| {"type": "string", "examples": ["night", "transparent", "#000000"]},
+    Range: |of| {"anyOf": [{"type": "number"}, of.subschema_for::<[f64; 2]>()]},
+    Paint: |of| {"anyOf": [{"type": "string", "examples": ["random", "inherit"]}, of.subschema_for::<Vec<Color>>()]},
+    Sprite: |of| {"anyOf": [of.subschema_for::<Figure>(), of.subschema_for::<Texture>()]},
+    Pattern: |of| {"anyOf": [{"enum": ["sphere", "ring", "heart", "fan"]}, of.subschema_for::<Vec<[f32; 2]>>()]},
+    VectorRange: |of| {"anyOf": [
+        of.subschema_for::<[f32; 3]>(),
+        {"type": "object", "required": ["min", "max"], "additionalProperties": of.subschema_for::<[f32; 3]>()},
+    ]},
+}
+
+impl<T> JsonSchema for Curve<T> {
+    fn schema_name() -> Cow<'static, str> {
+        "Curve".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({"type": "array", "description": "[[at, value], ..], or [value, ..] spread evenly from 0 to 1."})
+    }
+}
+
+/// The JSON Schema of scene files, as text. Effects hold `$parameters`, so it leaves their values open.
+pub fn schema() -> String {
+    let said = |description: &str| json_schema!({"description": description});
+    let cue = json_schema!({"type": "object", "properties": {
+        "effect": {"type": "string", "examples": EFFECTS.iter().map(|effect| effect.name).collect::<Vec<&str>>()},
+        "time": said("When it is launched; a list fires several."),
+        "burst_time": said("In place of `time`: when it bursts."),
+        "position": said("Where it is launched from, or a list of places."),
+        "tilt": said("Degrees from upright, towards +x."),
+        "pan": said("Degrees about y, after the tilt."),
+        "repeat": said("How many shots there are."),
+        "interval": said("Seconds from one shot to the next."),
+        "seed": said("Another roll of the same shot."),
+        "armed": said("Makes it ready to fire while running, and does not fire it."),
+        "color": said("A colour or a list of colours."),
+        "caliber": said("Millimetres, or a size such as \"6in\"."),
+        "height": said("The height of the burst."),
+        "diameter": said("The width of the burst."),
+        "lift_time": said("Seconds from launch to burst."),
+    }});
+    let show = json_schema!({
+        "include": said("Files whose effects this scene can use."),
+        "effect": {"type": "object", "additionalProperties": {"type": "object"}},
+        "defaults": cue,
+        "cue": {"type": "array", "items": cue},
+    });
+    let mut schema = schemars::generate::SchemaSettings::draft07()
+        .into_generator()
+        .into_root_schema_for::<Scene>();
+    if let Some(keys) = schema.get_mut("properties").and_then(|keys| keys.as_object_mut()) {
+        keys.extend(show.as_object().cloned().unwrap_or_default());
+    }
+    format!("{:#}", schema.as_value())
+}
