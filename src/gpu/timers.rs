@@ -28,6 +28,9 @@ struct State {
     /// Nanoseconds a tick.
     period: f32,
     in_frame: bool,
+    /// Mesa's software driver takes a pass's first timestamp only after its first dispatch, so
+    /// there a pass is timed from the end of the one before, and an empty one opens the frame.
+    late_starts: bool,
 }
 
 /// Times the passes that are recorded between [`begin_frame`](Self::begin_frame) and
@@ -55,6 +58,7 @@ impl Timers {
             profiler,
             period: gpu.queue.get_timestamp_period(),
             in_frame: false,
+            late_starts: gpu.is_software(),
         })))
     }
 
@@ -63,8 +67,11 @@ impl Timers {
     }
 
     /// Starts timing passes.
-    pub fn begin_frame(&self) {
+    pub fn begin_frame(&self, encoder: &mut wgpu::CommandEncoder) {
         self.state().in_frame = true;
+        if self.state().late_starts {
+            self.compute(encoder, "start", |_| ());
+        }
     }
 
     /// Stops timing passes. Call it last on the frame's last encoder.
@@ -85,7 +92,17 @@ impl Timers {
         let mut state = self.state();
         let period = state.period;
         let passes = state.profiler.as_mut()?.process_finished_frame(period)?;
-        Some(passes.into_iter().map(|pass| PassTime::new(pass.label, pass.time)).collect())
+        let passes: Vec<PassTime> =
+            passes.into_iter().map(|pass| PassTime::new(pass.label, pass.time)).collect();
+        let from_last_end = |[before, pass]: &[PassTime; 2]| {
+            let ends = before.span.as_ref().zip(pass.span.as_ref());
+            PassTime::new(pass.name.clone(), ends.map(|(before, own)| before.end..own.end))
+        };
+        Some(if state.late_starts {
+            passes.array_windows().map(from_last_end).collect()
+        } else {
+            passes
+        })
     }
 
     fn timed(

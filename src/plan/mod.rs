@@ -210,6 +210,11 @@ impl Plan {
         (time * self.0.scene.step_rate).round() as u64
     }
 
+    /// The step that a simulation which is restarted for `target` starts with.
+    pub fn first_step_for(&self, target: u64) -> u64 {
+        Director::new(self, target).first_step
+    }
+
     /// The first step that ends at or after `time`, which is the one to draw `time` from.
     pub fn step_showing(&self, time: f64) -> u64 {
         source::in_steps(time, self.0.scene.step_rate).ceil() as u64

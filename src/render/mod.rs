@@ -12,8 +12,6 @@ pub(crate) mod shader;
 mod sprites;
 mod tiles;
 
-use std::collections::BTreeMap;
-
 pub use options::{DrawPath, Options, Target};
 use post::{HALF_FLOAT, Post, bytes_of_view, size_of_view};
 use quads::Quads;
@@ -36,8 +34,8 @@ const FEWEST_FOR_TILES: u32 = 20_000;
 pub struct Drawn {
     /// The path that drew it.
     pub path: DrawPath,
-    /// The live and the visible particles of each kind that has any, by name.
-    pub kinds: BTreeMap<String, [u64; 2]>,
+    /// The live and the visible particles of each [`Particle::kind`](crate::Particle::kind).
+    pub kinds: Vec<[u32; 2]>,
 }
 
 /// Draws one view of a [`Simulation`]. It records work into the caller's encoder and never blocks.
@@ -204,17 +202,9 @@ impl Renderer {
         );
         let parts =
             [(&self.sprites.bins, 0..size_of::<Progress>() as u64), (&tallies, 0..tallies.size())];
-        let plan = self.plan.clone();
-        Readback::of_buffers(&self.gpu, encoder, &parts, move |parts| {
+        Readback::of_buffers(&self.gpu, encoder, &parts, |parts| {
             let instanced = bytemuck::pod_read_unaligned::<Progress>(parts[0]).instanced != 0;
-            let mut kinds: BTreeMap<String, [u64; 2]> = BTreeMap::new();
-            for (row, &[live, visible]) in (0..)
-                .zip(bytemuck::cast_slice::<u8, [u32; 2]>(parts[1]))
-                .filter(|(_, counts)| counts[0] > 0)
-            {
-                let sums = kinds.entry(plan.kind_name(row).into()).or_default();
-                *sums = [sums[0] + u64::from(live), sums[1] + u64::from(visible)];
-            }
+            let kinds = bytemuck::cast_slice(parts[1]).to_vec();
             Drawn { path: if instanced { DrawPath::Instanced } else { DrawPath::Compute }, kinds }
         })
     }

@@ -1,12 +1,14 @@
 //! Timed frames off screen, for `profile` and `render --overlay`.
 
+use std::collections::BTreeMap;
 use std::time::Instant;
 
 use miette::Result;
 use starshell::glam::UVec2;
 use starshell::wgpu::{TextureFormat, TextureView};
 use starshell::{
-    Counts, CpuSimulation, DrawPath, Drawn, Gpu, Options, Plan, Renderer, Runner, Shot, Timers,
+    Counts, CpuSimulation, DrawPath, Drawn, Gpu, Options, Plan, Renderer, Runner, Shot, Simulation,
+    Timers,
 };
 
 use crate::stats::{FrameTimes, milliseconds};
@@ -26,6 +28,31 @@ pub struct Census {
     pub drawn: Option<Drawn>,
     /// Bytes for the particles, and for the picture.
     pub memory: [u64; 2],
+}
+
+impl Census {
+    /// The live, visible, born and dropped particles of each kind that has had any, by name.
+    pub fn kinds(&self, plan: &Plan) -> BTreeMap<String, [u64; 4]> {
+        let mut kinds: BTreeMap<String, [u64; 4]> = BTreeMap::new();
+        for (row, births) in
+            (0..).zip(&self.counts.kinds).filter(|(_, births)| births.born + births.dropped > 0)
+        {
+            let [live, visible] = self
+                .drawn
+                .as_ref()
+                .map_or([0, 0], |drawn| drawn.kinds[row as usize].map(u64::from));
+            let sums = kinds.entry(plan.kind_name(row).into()).or_default();
+            sums.iter_mut()
+                .zip([live, visible, births.born, births.dropped])
+                .for_each(|(sum, count)| *sum += count);
+        }
+        kinds
+    }
+
+    pub fn memory(simulation: &Simulation, renderer: Option<&Renderer>) -> [u64; 2] {
+        let [sprites, picture] = renderer.map_or([0, 0], Renderer::memory_bytes);
+        [simulation.memory_bytes() + sprites, picture]
+    }
 }
 
 impl Stage {
@@ -62,8 +89,8 @@ impl Stage {
                 ..FrameTimes::default()
             });
         };
-        gpu.timers.begin_frame();
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        gpu.timers.begin_frame(&mut encoder);
         steps.for_each(|step| simulation.step(&mut encoder, &plan.demo_input(step)));
         if let Some((renderer, target)) = self.drawing.as_mut().filter(|_| draw) {
             renderer.prepare(&mut encoder, simulation, shot)?;
@@ -76,7 +103,7 @@ impl Stage {
         gpu.timers.end_frame();
         gpu.wait()?;
         let (wall, passes) = (milliseconds(start), gpu.timers.poll().unwrap_or_default());
-        Ok(FrameTimes { time: shot.time, wall, encode, wait: wall - encode, present: 0.0, passes })
+        Ok(FrameTimes { time: shot.time, wall, encode, wait: wall - encode, present: None, passes })
     }
 
     pub fn census(&mut self) -> Result<Census> {
@@ -92,11 +119,10 @@ impl Stage {
         let drawn = renderer.map(|renderer| {
             gpu.submit(|encoder| renderer.read_drawn(encoder, simulation)).wait(gpu)
         });
-        let [sprites, picture] = renderer.map_or([0, 0], Renderer::memory_bytes);
         Ok(Census {
             counts,
             drawn: drawn.transpose()?,
-            memory: [simulation.memory_bytes() + sprites, picture],
+            memory: Census::memory(simulation, renderer),
         })
     }
 }

@@ -17,7 +17,8 @@ pub struct FrameTimes {
     pub wall: f64,
     pub encode: f64,
     pub wait: f64,
-    pub present: f64,
+    /// Only in a window.
+    pub present: Option<f64>,
     /// Empty until the GPU's times arrive, and for ever without timestamps.
     pub passes: Vec<PassTime>,
 }

@@ -7,7 +7,7 @@ use indicatif::{HumanBytes, HumanCount};
 use miette::{Result, bail, miette};
 use serde::Deserialize;
 use serde_json::{Value, json};
-use starshell::Gpu;
+use starshell::{Gpu, Plan};
 
 use crate::args::{Common, Profile};
 use crate::output::{Draft, countdown, print, progress_bar, spare_inputs};
@@ -56,13 +56,8 @@ pub fn run(arguments: &Profile, common: &Common) -> Result<()> {
     if let Some(draft) = trace {
         draft.write(|file| Ok(serde_json::to_writer(file, &trace_of(&frames))?))?;
     }
-    let report = Report {
-        census: stage.census()?,
-        gpu: stage.gpu,
-        capacity: plan.capacity(),
-        frames,
-        baseline,
-    };
+    let report =
+        Report { census: stage.census()?, gpu: stage.gpu, plan: plan.clone(), frames, baseline };
     if common.json {
         print(report.json())
     } else {
@@ -106,7 +101,7 @@ fn trace_of(frames: &[FrameTimes]) -> Value {
 struct Report {
     gpu: Option<Gpu>,
     census: Census,
-    capacity: u32,
+    plan: Plan,
     frames: Vec<FrameTimes>,
     baseline: Option<Baseline>,
 }
@@ -144,10 +139,11 @@ impl Report {
             .chain([&("frame", wall)])
             .filter_map(|&(name, now)| Some((name, self.change(name, now)?)))
             .collect::<BTreeMap<&str, f64>>();
-        let kinds = drawn
-            .iter()
-            .flat_map(|drawn| &drawn.kinds)
-            .map(|(name, [live, visible])| (name, json!({"live": live, "visible": visible})));
+        let kind = |(name, [live, visible, born, dropped]): (String, [u64; 4])| {
+            let [live, visible] = [live, visible].map(|count| drawn.as_ref().map(|_| count));
+            (name, json!({"live": live, "visible": visible, "born": born, "dropped": dropped}))
+        };
+        let kinds = self.census.kinds(&self.plan).into_iter().map(kind);
         json!({
             "adapter": self.adapter(),
             "backend": if self.gpu.is_some() { "gpu" } else { "cpu" },
@@ -157,8 +153,8 @@ impl Report {
             "live": counts.live,
             "born": counts.born,
             "dropped": counts.dropped,
-            "capacity": self.capacity,
-            "kinds": kinds.collect::<BTreeMap<&String, Value>>(),
+            "capacity": self.plan.capacity(),
+            "kinds": kinds.collect::<BTreeMap<String, Value>>(),
             "memory_bytes": {"particles": memory[0], "picture": memory[1]},
             "frame_ms": wall,
             "encode_ms": self.summary(|frame| Some(frame.encode)),
@@ -182,7 +178,7 @@ impl Report {
             .map(|drawn| format!("; {} drawing", drawn.path.name()))
             .unwrap_or_default();
         let [live, capacity, born, dropped] =
-            [counts.live, self.capacity.into(), counts.born, counts.dropped].map(HumanCount);
+            [counts.live, self.plan.capacity().into(), counts.born, counts.dropped].map(HumanCount);
         let mut lines = vec![
             format!("{}{software}", self.adapter()),
             format!("{live} live of {capacity}, {born} born, {dropped} dropped{path}"),
@@ -215,6 +211,20 @@ impl Report {
                 "{:14}{times}{change}",
                 format!("{}{name}", if index > 3 { "  " } else { "" })
             ));
+        }
+        if drawn.is_some() {
+            lines.push(format!(
+                "\n{:24}{:>12}{:>12}{:>14}{:>12}",
+                "kind", "live", "visible", "born", "dropped"
+            ));
+            for (name, counts) in self.census.kinds(&self.plan) {
+                let [live, visible, born, dropped] =
+                    counts.map(|count| HumanCount(count).to_string());
+                lines.push(format!(
+                    "{:24}{live:>12}{visible:>12}{born:>14}{dropped:>12}",
+                    name.escape_debug().to_string()
+                ));
+            }
         }
         if with_worst {
             lines.push("\nworst frames".into());

@@ -1,0 +1,13 @@
+// Lays the overlay, which was painted earlier, over the picture.
+
+@group(0) @binding(0) var sheet: texture_2d<f32>;
+
+@vertex
+fn cover(@builtin(vertex_index) vertex: u32) -> @builtin(position) vec4f {
+    return vec4f(f32(vertex & 2u) * 2.0 - 1.0, f32(vertex & 1u) * 4.0 - 1.0, 0.0, 1.0);
+}
+
+@fragment
+fn lay(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
+    return textureLoad(sheet, vec2u(pixel.xy), 0);
+}

@@ -1,0 +1,146 @@
+//! What the pointer and the keys do.
+
+use egui::{Key, PointerButton, Sense, Ui};
+use miette::Result;
+use starshell::Input;
+use starshell::glam::{Vec2, Vec3};
+use starshell::scene::{Action as Does, Device, Force};
+
+use super::document;
+use super::workbench::{Action, Workbench};
+
+/// The keys that do something once, as the help panel lists them.
+pub const SHORTCUTS: [(Key, Action, &str); 13] = [
+    (Key::Space, Action::Pause, "pause or play"),
+    (Key::Period, Action::Step, "one step"),
+    (Key::OpenBracket, Action::Speed(0.5), "slower"),
+    (Key::CloseBracket, Action::Speed(2.0), "faster"),
+    (Key::R, Action::Seek(0.0), "restart"),
+    (Key::C, Action::ResetCamera, "the scene's own camera"),
+    (Key::B, Action::NextBackend, "GPU, CPU or both"),
+    (Key::M, Action::HeatMap, "overdraw heat map"),
+    (Key::O, Action::Overlay, "hide or show the panels"),
+    (Key::P, Action::Screenshot, "screenshot"),
+    (Key::F, Action::FullScreen, "full screen"),
+    (Key::H, Action::Help, "this help"),
+    (Key::Escape, Action::Quit, "quit"),
+];
+
+/// How near a well the pointer grabs it, in half heights of the picture.
+const GRAB: f32 = 0.06;
+
+#[derive(Default)]
+pub struct Hands {
+    /// This frame's input for the scene, and where the pointer was at the last step.
+    input: Input,
+    earlier: Option<Vec3>,
+    /// The logarithm of the pointer's depth over that of the camera's target.
+    depth: f32,
+    /// The well that is being dragged, and its depth.
+    held: Option<(usize, f32)>,
+}
+
+impl Hands {
+    /// The input for a step that ends `share` of the way through the frame.
+    pub fn input(&mut self, share: f32) -> Input {
+        let between = self.input.pointer.map(|now| self.earlier.unwrap_or(now).lerp(now, share));
+        if share == 1.0 {
+            self.earlier = self.input.pointer;
+        }
+        Input { pointer: between, ..self.input }
+    }
+}
+
+impl Workbench {
+    pub(super) fn listen_to_keys(&mut self, ui: &Ui) {
+        let typing = ui.ctx().text_edit_focused();
+        ui.input(|input| {
+            let pressed = SHORTCUTS
+                .iter()
+                .filter(|(key, ..)| !typing && !input.modifiers.command && input.key_pressed(*key));
+            self.actions.extend(pressed.map(|(_, action, _)| action.clone()));
+            let down =
+                |keys: &[Key]| f32::from(!typing && keys.iter().any(|key| input.key_down(*key)));
+            self.hands.input.keys = Vec3::new(
+                down(&[Key::ArrowRight, Key::D]) - down(&[Key::ArrowLeft, Key::A]),
+                down(&[Key::ArrowUp, Key::W]) - down(&[Key::ArrowDown, Key::S]),
+                down(&[Key::E]) - down(&[Key::Q]),
+            );
+        });
+    }
+
+    pub(super) fn listen_to_pointer(&mut self, ui: &mut Ui) -> Result<()> {
+        let area = ui.max_rect();
+        // Without the focus, the arrow keys are not taken for moving between widgets.
+        let response = ui.allocate_rect(area, Sense::CLICK | Sense::DRAG);
+        let upright = |offset: egui::Vec2| Vec2::new(offset.x, -offset.y) * 2.0 / area.height();
+        let place = |point: egui::Pos2| upright(point - area.center());
+        let (seen, world_from_model) = (self.viewpoint(), self.world_from_model());
+        let in_scene = |place: Vec2, depth: f32| {
+            world_from_model.inverse().transform_point3(seen.unproject(place, depth))
+        };
+
+        let controls = self.show.plan.scene().control.iter();
+        let pointed: Vec<Does> = controls
+            .filter(|control| control.input == Device::Pointer)
+            .map(|control| control.action)
+            .collect();
+        let (scroll, pinch) =
+            ui.input(|input| (input.smooth_scroll_delta.y / 500.0, input.zoom_delta().ln()));
+        if response.hovered() && pointed.iter().any(|action| *action != Does::Flick) {
+            self.hands.depth = (self.hands.depth + scroll).clamp(-3.0, 3.0);
+            self.orbit.zoom(pinch);
+        } else if response.hovered() {
+            self.orbit.zoom(scroll + pinch);
+        }
+        let hover = response.hover_pos().filter(|_| !response.dragged());
+        self.hands.input.pointer =
+            hover.map(|point| in_scene(place(point), seen.distance() * self.hands.depth.exp()));
+
+        if let Some(start) =
+            ui.input(|input| input.pointer.press_origin()).filter(|_| response.drag_started())
+        {
+            let grabbed = |(index, well): (usize, Vec3)| {
+                let depth =
+                    (world_from_model.transform_point3(well) - seen.position).dot(seen.axes().2);
+                let gap = world_from_model
+                    .transform_point3(well)
+                    .distance(seen.unproject(place(start), depth));
+                (gap < GRAB * seen.half_height(depth)).then_some((index, depth))
+            };
+            self.hands.held = self.show.wells().into_iter().find_map(grabbed);
+        }
+        let (at, moved) = (
+            response.interact_pointer_pos().map(place).unwrap_or_default(),
+            upright(response.drag_delta()),
+        );
+        match self.hands.held {
+            _ if response.clicked() => {
+                self.actions.push(Action::Launch(in_scene(at, seen.distance()).with_y(0.0)))
+            }
+            _ if !response.dragged() => {}
+            _ if !response.dragged_by(PointerButton::Primary)
+                || ui.input(|input| input.modifiers.shift) =>
+            {
+                self.orbit.pan(moved, &seen)
+            }
+            Some((index, depth)) => {
+                let to = in_scene(at, depth);
+                if let Force::Well { position, path, .. } = &mut self.document.scene.force[index] {
+                    // A path in the file would override a position that was saved there.
+                    if !std::mem::take(&mut path.0).is_empty() {
+                        self.document.tuned.insert(document::Key::Force(index, "path"), Vec::new());
+                    }
+                    self.document.tuned.insert(
+                        document::Key::Force(index, "position"),
+                        to.as_dvec3().to_array().into(),
+                    );
+                    *position = to;
+                }
+                self.apply_force(index)?;
+            }
+            None => self.orbit.turn(moved),
+        }
+        Ok(())
+    }
+}

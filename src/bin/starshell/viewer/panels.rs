@@ -1,0 +1,285 @@
+//! The window's panels, besides that of the timings.
+
+use std::collections::BTreeSet;
+
+use egui::{Align2, ComboBox, Context, DragValue, RichText, Sense, Slider, Ui};
+use starshell::scene::{EFFECTS, Force, SCENES};
+
+use super::document::Key;
+use super::hands::SHORTCUTS;
+use super::show::Backends;
+use super::workbench::{Action, Workbench};
+use crate::overlay::{BAD, GOLD, GOOD, Timings, card};
+
+/// The forces that get controls.
+const MOST_FORCES: usize = 12;
+
+const GESTURES: [(&str, &str); 6] = [
+    ("click", "launch the chosen shell"),
+    ("drag", "orbit, or move a well"),
+    ("right drag", "pan"),
+    ("wheel", "zoom, or the depth of a pointer that drives the scene"),
+    ("pointer", "drive or flick, in scenes that take it"),
+    ("arrows, WASD, Q, E", "drive scenes that take keys"),
+];
+
+/// A line of a grid with a slider for `value`. Returns its response.
+fn slider(ui: &mut Ui, name: &str, slider: Slider) -> egui::Response {
+    ui.label(name);
+    let response = ui.add(slider.clamping(egui::SliderClamping::Edits).max_decimals(3));
+    ui.end_row();
+    response
+}
+
+impl Workbench {
+    pub(super) fn panels(&mut self, context: &Context) {
+        if self.overlay {
+            let (show, mut hidden) = (&self.show, self.hidden.clone());
+            let timings = Timings {
+                gpu: &self.screen.gpu,
+                plan: &show.plan,
+                history: &self.history,
+                census: &show.census,
+                budget: self.budget,
+            };
+            timings.show(context, Some(&mut hidden));
+            hidden
+                .symmetric_difference(&self.hidden)
+                .for_each(|kind| show.renderer.show_kind(kind, !hidden.contains(kind)));
+            self.hidden = hidden;
+            card(context, "controls", Align2::RIGHT_TOP, |ui| self.controls(ui));
+            card(context, "timeline", Align2::CENTER_BOTTOM, |ui| self.timeline(ui));
+        }
+        if self.help {
+            card(context, "help", Align2::CENTER_CENTER, help);
+        }
+        if let Some(error) = &self.error {
+            card(context, "error", Align2::CENTER_TOP, |ui| {
+                ui.add(egui::Label::new(RichText::new(error).monospace().color(BAD)).extend());
+            });
+        } else if let Some((notice, _)) =
+            self.notice.as_ref().filter(|(_, when)| when.elapsed().as_secs() < 4)
+        {
+            card(context, "notice", Align2::CENTER_TOP, |ui| {
+                drop(ui.add(egui::Label::new(notice).extend()))
+            });
+        }
+    }
+
+    fn button(&mut self, ui: &mut Ui, text: &str, action: Action) {
+        self.actions.extend(ui.button(text).clicked().then_some(action));
+    }
+
+    fn controls(&mut self, ui: &mut Ui) {
+        ui.set_max_width(220.0);
+        egui::Grid::new("choices").show(ui, |ui| {
+            self.choices(ui);
+            self.picture_controls(ui);
+            (0..self.document.scene.force.len().min(MOST_FORCES))
+                .for_each(|index| self.force_controls(ui, index));
+        });
+        ui.horizontal(|ui| {
+            let mut options = self.options;
+            ui.checkbox(&mut options.sort, "sort");
+            ui.checkbox(&mut options.heat_map, "overdraw");
+            self.actions.extend((options != self.options).then_some(Action::Draw(options)));
+        });
+        match (&self.show.difference, self.show.backends) {
+            (Some(difference), _) => {
+                drop(ui.colored_label(BAD, format!("They differ at {difference}")))
+            }
+            (None, Backends::Both) => {
+                drop(ui.colored_label(GOOD, "✔ CPU and GPU agree in every bit"))
+            }
+            _ => {}
+        }
+        ui.horizontal(|ui| {
+            ui.add_enabled_ui(!self.document.tuned.is_empty(), |ui| {
+                self.button(ui, "Save", Action::Save)
+            });
+            self.button(ui, "Copy profile command", Action::CopyCommand);
+            self.button(ui, "Help", Action::Help);
+        });
+    }
+
+    fn choices(&mut self, ui: &mut Ui) {
+        ui.label("scene");
+        ComboBox::from_id_salt("scene")
+            .selected_text(self.document.name())
+            .width(150.0)
+            .height(400.0)
+            .show_ui(ui, |ui| {
+                let own = (!SCENES.iter().any(|scene| self.first_source == *scene.name))
+                    .then(|| self.first_source.clone());
+                for source in own.into_iter().chain(SCENES.iter().map(|scene| scene.name.into())) {
+                    if ui
+                        .selectable_label(source == self.document.source, source.to_string_lossy())
+                        .clicked()
+                    {
+                        self.actions.push(Action::Open(source));
+                    }
+                }
+            });
+        ui.end_row();
+        ui.label("shell");
+        ComboBox::from_id_salt("shell")
+            .selected_text(self.shell.as_deref().unwrap_or("none"))
+            .width(150.0)
+            .height(400.0)
+            .show_ui(ui, |ui| {
+                let names: BTreeSet<&str> = EFFECTS
+                    .iter()
+                    .map(|effect| effect.name)
+                    .chain(self.document.scene.effects())
+                    .collect();
+                for name in names {
+                    if ui.selectable_label(self.shell.as_deref() == Some(name), name).clicked() {
+                        self.actions.push(Action::Choose(name.into()));
+                    }
+                }
+            });
+        ui.end_row();
+        ui.label("run on");
+        ui.horizontal(|ui| {
+            for (backends, name) in
+                [(Backends::Gpu, "GPU"), (Backends::Cpu, "CPU"), (Backends::Both, "both")]
+            {
+                self.actions.extend(
+                    ui.selectable_label(self.show.backends == backends, name)
+                        .clicked()
+                        .then_some(Action::RunOn(backends)),
+                );
+            }
+        });
+        ui.end_row();
+    }
+
+    fn picture_controls(&mut self, ui: &mut Ui) {
+        let (mut finish, scene, tuned) =
+            (self.finish(), &mut self.document.scene, &mut self.document.tuned);
+        let mut density = scene.density * self.common.density.unwrap_or(1.0);
+        let response =
+            slider(ui, "density", Slider::new(&mut density, 0.001..=1000.0).logarithmic(true));
+        if response.changed() {
+            (scene.density, self.common.density) = (density, None);
+            tuned.insert(Key::Top("density"), vec![density]);
+        }
+        self.actions.extend(
+            (response.drag_stopped() || (response.changed() && !response.dragged()))
+                .then_some(Action::Replan),
+        );
+        if slider(ui, "scale", Slider::new(&mut scene.model.scale, 0.1..=10.0).logarithmic(true))
+            .changed()
+        {
+            tuned.insert(Key::In("model", "scale"), vec![scene.model.scale.into()]);
+        }
+        for (name, value, most, kept) in [
+            ("exposure", &mut finish.exposure, 8.0, &mut scene.render.exposure),
+            ("bloom", &mut finish.bloom, 2.0, &mut scene.render.bloom),
+        ] {
+            if slider(ui, name, Slider::new(value, 0.0..=most)).changed() {
+                *kept = Some(*value);
+                tuned.insert(Key::In("render", name), vec![(*value).into()]);
+            }
+        }
+    }
+
+    fn force_controls(&mut self, ui: &mut Ui, index: usize) {
+        let force = &mut self.document.scene.force[index];
+        let (name, key, values): (&str, &'static str, &mut [f32]) = match force {
+            Force::Gravity { acceleration, .. } => {
+                ("gravity", "acceleration", acceleration.as_mut())
+            }
+            Force::Wind { velocity, .. } => ("wind", "velocity", velocity.as_mut()),
+            Force::Well { strength, .. } => ("well", "strength", std::slice::from_mut(strength)),
+            Force::Vortex { strength, .. } => {
+                ("vortex", "strength", std::slice::from_mut(strength))
+            }
+            Force::Turbulence { strength, .. } => {
+                ("turbulence", "strength", std::slice::from_mut(strength))
+            }
+            Force::RandomVelocity { amount, .. } => ("wander", "amount", amount.as_mut()),
+            Force::RandomAcceleration { amount, .. } => ("jolt", "amount", amount.as_mut()),
+            Force::Custom(custom) => ("custom", "parameters", custom.parameters.as_mut()),
+        };
+        ui.label(name);
+        let (least, before) = (if key == "amount" { 0.0 } else { -1e9 }, values.to_vec());
+        let speed = before.iter().fold(1.0, |most: f32, value| most.max(value.abs())) / 100.0;
+        ui.horizontal(|ui| {
+            for value in values.iter_mut() {
+                ui.add(
+                    DragValue::new(value)
+                        .speed(speed)
+                        .range(least..=1e9)
+                        .clamp_existing_to_range(false)
+                        .max_decimals(2),
+                );
+            }
+        });
+        ui.end_row();
+        if values != before {
+            self.document
+                .tuned
+                .insert(Key::Force(index, key), values.iter().map(|&value| value.into()).collect());
+            self.actions.push(Action::ApplyForce(index));
+        }
+    }
+
+    fn timeline(&mut self, ui: &mut Ui) {
+        ui.horizontal(|ui| {
+            self.button(ui, "⏮", Action::Seek(0.0));
+            self.button(ui, if self.clock.paused { "▶" } else { "⏸" }, Action::Pause);
+            self.button(ui, "⏭", Action::Step);
+            ui.add(
+                DragValue::new(&mut self.clock.speed)
+                    .range(1.0 / 64.0..=4.0)
+                    .speed(0.01)
+                    .max_decimals(2)
+                    .suffix("×"),
+            );
+
+            let (plan, time) = (&self.show.plan, self.clock.time);
+            let length = plan.duration().unwrap_or(((time / 60.0).floor() + 1.0) * 60.0);
+            let size = egui::vec2((ui.ctx().content_rect().width() * 0.5).max(40.0), 16.0);
+            let (response, painter) = ui.allocate_painter(size, Sense::CLICK | Sense::DRAG);
+            let area = response.rect.shrink2(egui::vec2(5.0, 0.0));
+            let x =
+                |time: f64| area.lerp_inside(egui::vec2((time / length).min(1.0) as f32, 0.0)).x;
+            let track = area.shrink2(egui::vec2(0.0, 6.0));
+            painter.rect_filled(track, 2.0, ui.visuals().widgets.inactive.bg_fill);
+            painter.rect_filled(
+                track.with_max_x(x(self.show.steps() as f64 / plan.scene().step_rate)),
+                2.0,
+                ui.visuals().selection.bg_fill,
+            );
+            let marks: BTreeSet<i32> =
+                plan.scene().cues().iter().map(|cue| x(cue.burst_time) as i32).collect();
+            for mark in marks {
+                painter.vline(mark as f32, area.top()..=area.top() + 4.0, (1.0, GOLD));
+            }
+            painter.circle_filled(egui::pos2(x(time), area.center().y), 5.0, egui::Color32::WHITE);
+            if let Some(point) = response.interact_pointer_pos() {
+                self.actions.push(Action::Seek(
+                    f64::from(((point.x - area.left()) / area.width()).clamp(0.0, 0.999)) * length,
+                ));
+            }
+            ui.monospace(if self.show.is_seeking(time) {
+                " seeking".into()
+            } else {
+                format!("{time:6.2} s")
+            });
+        });
+    }
+}
+
+fn help(ui: &mut Ui) {
+    egui::Grid::new("help").show(ui, |ui| {
+        for (how, what) in
+            GESTURES.into_iter().chain(SHORTCUTS.map(|(key, _, what)| (key.symbol_or_name(), what)))
+        {
+            ui.colored_label(GOLD, how);
+            ui.label(what);
+            ui.end_row();
+        }
+    });
+}
