@@ -89,7 +89,7 @@ impl Shader {
             unsafe {
                 gpu.device.create_shader_module_trusted(
                     descriptor,
-                    wgpu::ShaderRuntimeChecks::unchecked(),
+                    { let e = std::env::var("ON").unwrap_or_default(); wgpu::ShaderRuntimeChecks { bounds_checks: e.contains('b'), force_loop_bounding: e.contains('l'), int_div_checks: e.contains('d'), ..wgpu::ShaderRuntimeChecks::unchecked() } },
                 )
             }
         };

@@ -4,6 +4,7 @@ use std::mem::discriminant;
 
 use glam::Vec3;
 
+use super::frame::Lamp;
 use super::rows::weather;
 use super::tables::Force;
 use super::{Director, Source, fields};
@@ -40,6 +41,9 @@ impl Director {
             )));
         }
         let now = self.next as f64;
+        let time = now / compiled.scene.step_rate;
+        let cue = scene::Cue { instance: index, time, position, ..Default::default() };
+        self.lamps.extend(Lamp::of(&compiled.scene, &cue));
         self.shots = self.shots.wrapping_add(1);
         self.first_event = self.first_event.min(now);
         self.fired.extend(sources.iter().map(|source| {

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use glam::Vec3;
 
 use super::fields::Driver;
+use super::frame::Lamp;
 use super::launch::rotation;
 use super::source::Mover;
 use super::tables::*;
@@ -43,6 +44,8 @@ pub struct Director {
     /// The sources that were fired while running and are not over, with their places.
     pub(super) fired: Vec<(Source, Vec3)>,
     pub(super) shots: u32,
+    /// The lights of those shots that are not yet out.
+    pub(super) lamps: Vec<Lamp>,
     /// The sources that follow a path or a control.
     pub(super) movers: Vec<usize>,
     /// Where launches have been told to be.
@@ -109,6 +112,7 @@ impl Director {
             active: Vec::new(),
             fired: Vec::new(),
             shots: 0,
+lamps: Vec::new(),
             first_event: emitted.chain(given).fold(f64::INFINITY, f64::min),
             pointer: None,
             shifts: vec![Vec3::ZERO; compiled.scene.control.len()],
@@ -148,6 +152,7 @@ impl Director {
         self.batches.clear();
         let (mut asked, capacity) = (0, u64::from(plan.capacity()));
         self.fired.retain(|(source, _)| source.stop > now - 1.0);
+        self.lamps.retain(|lamp| !lamp.is_out_by((now - 1.0) / plan.scene().step_rate));
         let scheduled = self.active.iter().map(|&index| (&sources[index], Vec3::ZERO));
         for (source, offset) in
             scheduled.chain(self.fired.iter().map(|(source, offset)| (source, *offset)))
@@ -248,7 +253,7 @@ impl Director {
             let at = self.tables.launches[row].position;
             let to = moved(mover, seconds, compiled.tables.launches[row].position, at);
             let from = match mover.control {
-                None => mover.on_path(seconds - dt).unwrap_or(to),
+                None => return mover.stride(seconds, dt).map(|(from, to)| (row, from, to)),
                 // A pointer that has just come in has swept nothing on its way.
                 Some(control)
                     if scene.control[control].input == Device::Pointer && before.is_none() =>

@@ -71,7 +71,7 @@ impl Estimator<'_> {
             let velocity = middle + side * launch.velocity_width / 2.0 + aim * speed;
             let at =
                 |share: f64| Extent::around(flight(kind, velocity, life * share).0, Vec3::ZERO);
-            path = [0.125, 0.25, 0.5, 0.75, 1.0].map(at).into_iter().fold(path, Extent::join);
+            path = (1..=12).map(|twelfth| at(f64::from(twelfth) / 12.0)).fold(path, Extent::join);
             ends = Some(ends.map_or(at(1.0), |ends| ends.join(at(1.0))));
         }
         let size = self.looks.looks[launch.kind as usize].size.element_sum();

@@ -6,7 +6,7 @@ use super::guides::Stroke;
 use super::look::palette;
 use super::source::{in_steps, turn_of};
 use super::{Director, Plan, View};
-use crate::scene::{Background, Color, Ground, Scene, Tonemap, limits};
+use crate::scene::{Background, Color, Cue, Ground, Scene, Tonemap, limits};
 use crate::{Error, Result};
 
 crate::layout::shared! {
@@ -152,28 +152,35 @@ pub(crate) fn halo_sizes(size: UVec2) -> Vec<UVec2> {
     (1..=levels).map(|level| size.map(|side| side.div_ceil(1 << level))).collect()
 }
 
-/// The light of one cue.
-#[derive(Debug)]
+/// The light of one shot.
+#[derive(Clone, Debug)]
 pub(super) struct Lamp {
     light: Light,
-    start: f64,
-    duration: f64,
+    seconds: std::ops::Range<f64>,
 }
 
-pub(super) fn lamps(scene: &Scene) -> Vec<Lamp> {
-    let lit = scene
-        .cues
-        .iter()
-        .filter_map(|cue| Some((cue, scene.effects[cue.instance].light.as_ref()?)));
-    lit.map(|(cue, light)| {
+impl Lamp {
+    /// The light of `cue`, if its effect has one.
+    pub fn of(scene: &Scene, cue: &Cue) -> Option<Self> {
+        let light = scene.effects[cue.instance].light.as_ref()?;
         let (colors, axis) = (palette(&light.color), turn_of(cue).y_axis);
-        let color =
-            colors.iter().sum::<Vec4>().xyz() * light.intensity / colors.len().max(1) as f32;
+        let color = colors.iter().sum::<Vec4>().xyz() * light.intensity / colors.len().max(1) as f32;
         let position = cue.position + axis * (light.height / axis.y);
-        let row = Light { position, falloff: light.radius.powi(-2), color, padding: 0 };
-        Lamp { light: row, start: cue.time + light.start, duration: light.duration }
-    })
-    .collect()
+        let start = cue.time + light.start;
+        Some(Self {
+            light: Light { position, falloff: light.radius.powi(-2), color, padding: 0 },
+            seconds: start..start + light.duration,
+        })
+    }
+
+    pub fn is_out_by(&self, time: f64) -> bool {
+        self.seconds.end < time
+    }
+
+    fn at(&self, time: f64) -> Option<Light> {
+        let left = ((self.seconds.end - time) / (self.seconds.end - self.seconds.start)) as f32;
+        self.seconds.contains(&time).then(|| Light { color: self.light.color * left * left, ..self.light })
+    }
 }
 
 impl View {
@@ -221,13 +228,8 @@ impl Plan {
         let (pixel_from_model, view_from_model) =
             (view.pixel_from_model(), view.view_from_world * view.world_from_model);
         let model_scale = view_from_model.x_axis.length();
-        let mut lights: Vec<Light> = (self.compiled().lamps.iter())
-            .filter(|lamp| (lamp.start..lamp.start + lamp.duration).contains(&time))
-            .map(|lamp| {
-                let left = (1.0 - (time - lamp.start) / lamp.duration) as f32;
-                Light { color: lamp.light.color * left * left, ..lamp.light }
-            })
-            .collect();
+        let lamps = self.compiled().lamps.iter().chain(&director.lamps);
+        let mut lights: Vec<Light> = lamps.filter_map(|lamp| lamp.at(time)).collect();
         let rank = |light: &Light| {
             [-light.color.element_sum(), light.position.x, light.position.y, light.position.z]
         };

@@ -111,7 +111,7 @@ impl Plan {
             return Err(SceneError::new(cause).into());
         }
         let extent = extent::estimate(&scene, &tables, &looks, &sources, &given);
-        let lamps = frame::lamps(&scene);
+        let lamps = scene.cues.iter().filter_map(|cue| frame::Lamp::of(&scene, cue)).collect();
         let capacity =
             u32::try_from(asked.saturating_add(thinned(scene.spare.0))).unwrap_or(u32::MAX);
         let compiled = Compiled {

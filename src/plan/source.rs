@@ -46,6 +46,18 @@ impl Mover {
     pub fn on_path(&self, seconds: f64) -> Option<Vec3> {
         follow(&self.path, self.period, seconds)
     }
+
+    /// The way along the path in the `dt` that ends at `seconds`. A jump, at a hard step or where
+    /// the path starts again, is no motion: the way after it is carried back over the whole `dt`.
+    pub fn stride(&self, seconds: f64, dt: f64) -> Option<(Vec3, Vec3)> {
+        // A jump at the very end of a step belongs to the next one.
+        let before = (seconds - 1e-9).max(0.0);
+        let end = self.period.map_or(before, |period| before % period);
+        let jumps = self.path.0.array_windows().filter(|[a, b]| a.0 == b.0 && a.0 <= end);
+        let start = jumps.map(|[a, _]| a.0).fold((end - dt).max(0.0), f64::max);
+        let (from, to) = (self.path.at(start)?, self.path.at(end)?);
+        Some((to + (from - to) * (dt / (end - start).max(1e-9)) as f32, to))
+    }
 }
 
 /// Where `path` is at `seconds`.

@@ -110,7 +110,8 @@ pub(super) fn read_all(
             if instance >= limits::EFFECTS {
                 return cue.mistake(format!("the limit is {} different shells", limits::EFFECTS));
             }
-            scene.effects.push(parameters.instantiate(template, scene.capacity.is_some())?);
+            let filled = parameters.instantiate(template, scene.capacity.is_some());
+            scene.effects.push(filled.map_err(|mistake| files.blame(cue, mistake))?);
             scene.effects[instance].name.clone_from(&name);
             scene.effects[instance].signature = signature;
         }
@@ -171,6 +172,9 @@ fn with_sizes(mut keys: Table, cue: &Node) -> Result<(Parameters, f64), Mistake>
 }
 
 fn millimetres(caliber: &Node) -> Result<f64, Mistake> {
+    if caliber.items().len() > 1 {
+        return caliber.mistake("the shots of a cue share one `caliber`; write a cue for each");
+    }
     let Some(text) = caliber.text().map(|text| text.trim().to_lowercase()) else {
         return number(caliber, "caliber", 5.0, 1200.0);
     };

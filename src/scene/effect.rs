@@ -6,7 +6,7 @@ use std::path::Path;
 use serde::Deserialize;
 
 use super::error::unknown;
-use super::tree::{Files, Mistake, Node, Table, Value};
+use super::tree::{BUILT_IN, Files, Mistake, Node, Table, Value};
 use super::{Collider, EFFECTS, Emitter, Force, Kinds, Paint, limits};
 
 /// An effect with its parameters filled in: a small scene that a cue places in space and time.
@@ -73,7 +73,7 @@ impl Library {
         if !std::mem::replace(&mut self.has_built_ins, true) {
             for effect in EFFECTS {
                 let file = files.parse(
-                    &format!("{} (built in)", effect.name),
+                    &format!("{}{BUILT_IN}", effect.name),
                     effect.text,
                     Path::new(""),
                 )?;
@@ -169,7 +169,7 @@ impl Parameters {
                 if text.contains('$') && (key != "texture" || text.starts_with('$')) =>
             {
                 match text.trim().strip_prefix('$').filter(|name| !name.contains(['*', '/'])) {
-                    Some(name) => self.value(name, node, depth)?,
+                    Some(name) => self.value(name, node, key, depth)?,
                     None if ["count", "points", "repeat"].contains(&key) => {
                         node.with_number(self.product(text, node, depth)?.round())
                     }
@@ -180,12 +180,15 @@ impl Parameters {
         })
     }
 
-    fn value(&self, name: &str, user: &Node, depth: usize) -> Result<Node, Mistake> {
+    fn value(&self, name: &str, user: &Node, key: &str, depth: usize) -> Result<Node, Mistake> {
         match self.0.get(name) {
             Some(_) if depth > 8 => {
                 user.mistake(format!("parameter `{name}` is defined by itself"))
             }
-            Some(value) => self.fill(value, "", depth + 1),
+            Some(value) => self.fill(value, key, depth + 1),
+            None if name.contains(['+', '-', '(', ')']) => {
+                user.mistake("numbers and parameters can be joined only by `*` and `/`")
+            }
             None => user.mistake(unknown("parameter", name, self.0.keys().map(String::as_str))),
         }
     }
@@ -197,7 +200,7 @@ impl Parameters {
             1.0,
             |product, (operator, term)| {
                 let factor: f64 = match (term.strip_prefix('$'), term.parse()) {
-                    (Some(name), _) => self.value(name, node, depth)?.read()?,
+                    (Some(name), _) => self.value(name, node, "", depth)?.read()?,
                     (None, Ok(number)) => number,
                     _ => {
                         return node

@@ -32,6 +32,9 @@ const PATHS: [&str; 3] = ["shader", "start_from", "texture"];
 /// Keys whose tables are enums with a `type`.
 const TAGGED: [&str; 2] = ["force", "shape"];
 
+/// What the name of a built-in effect's file ends with.
+pub(super) const BUILT_IN: &str = " (built in)";
+
 pub(super) type Table = BTreeMap<String, Node>;
 
 /// A value and its place in the offsets of [`Files`].
@@ -195,8 +198,24 @@ impl Files {
         Ok(adopt(Spanned::new(root.span(), DeValue::Table(root.into_inner())), "", start, folder))
     }
 
+    fn holding(&self, span: &Range<usize>) -> Option<&File> {
+        self.0.iter().rfind(|file| file.start <= span.start)
+    }
+
+    /// Moves a mistake in a built-in effect to the `cue` whose values caused it.
+    pub fn blame(&self, cue: &Node, Mistake(span, cause): Mistake) -> Mistake {
+        match self.holding(&span).filter(|file| file.name.ends_with(BUILT_IN)) {
+            Some(file) => {
+                let used = &file.text[span.start - file.start..span.end - file.start];
+                let used = used.lines().next().unwrap_or_default();
+                Mistake(cue.span.clone(), format!("with this cue's values, {used} fails: {cause}"))
+            }
+            None => Mistake(span, cause),
+        }
+    }
+
     pub fn explain(&self, Mistake(span, cause): Mistake) -> SceneError {
-        match self.0.iter().rfind(|file| file.start <= span.start) {
+        match self.holding(&span) {
             Some(file) => {
                 let span = span.start - file.start..span.end - file.start;
                 SceneError::at(cause, &file.name, &file.text, span)

@@ -136,8 +136,9 @@ fn spawn(rule: &Spawn, kinds: &Kinds) -> Checked {
         );
     }
     require(rule.rate == 0.0, "rate", "a spawn on death or collision takes `count`, not `rate`")?;
-    let cause = "only a spawn during life takes `start` and `stop`";
-    require(rule.start == 0.0, "start", cause).and(require(rule.stop.is_none(), "stop", cause))
+    let (off, cause) = (rule.count.0 == 0, "only a spawn during life takes `start` and `stop`");
+    require(off || rule.start == 0.0, "start", cause)?;
+    require(off || rule.stop.is_none(), "stop", cause)
 }
 
 fn aim(aim: &Aim, kinds: &Kinds, most_count: f64, most_rate: f64) -> Checked {
@@ -176,6 +177,7 @@ fn aim(aim: &Aim, kinds: &Kinds, most_count: f64, most_rate: f64) -> Checked {
         require(aim.direction.normalize().y > 0.1, "rise", "`rise` needs an upward `direction`")?;
     }
     if let Some(pattern) = aim.pattern.filter(|_| aim.count > 0 || aim.rate > 0.0) {
+        require(aim.points > 0, "pattern", "a pattern with a `rate` needs its number of `points`")?;
         between::<f64>("points", aim.points as f64, 1.0, 1e6)?;
         if let Pattern::Outline(corners) = pattern {
             let sound = corners.len() >= 2 && corners.iter().all(|corner| corner.length() <= 1e3);

@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::scene::{
-    Action, Bounds, Camera, Collider, Control, Device, Force, Model, Projection, Render, Solid,
+    Action, Bounds, BoundsMode, Camera, Collider, Control, Device, Force, Model, Projection, Render, Solid,
 };
 
 pub(super) fn surroundings(forces: &[Force], colliders: &[Collider], kinds: &Kinds) -> Checked {
@@ -87,6 +87,11 @@ pub(super) fn bounds(bounds: &Bounds, scene: &Scene) -> Checked {
         (Some(min), Some(max), None) => {
             vector("min", min).and(vector("max", max))?;
             require(min.cmple(max).all(), "max", "`max` must be at least `min` along each axis")?;
+            let room = (max - min).min_element();
+            for (name, kind) in scene.particle.iter().filter(|_| bounds.mode == BoundsMode::Bounce) {
+                let cause = format_args!("the walls are {room} apart, too near for the `radius` of `{name}`");
+                require(2.0 * kind.radius <= room, "max", cause)?;
+            }
         }
         (None, None, Some(depth)) => {
             positive("depth", depth)?;
@@ -144,6 +149,8 @@ pub(super) fn camera(camera: &Camera) -> Checked {
         .iter()
         .try_for_each(|size| positive("size", size.x).and(positive("size", size.y)))?;
     if camera.focal_length.is_some() {
+        let flat = camera.projection == Projection::Orthographic;
+        require(!flat, "focal_length", "an orthographic camera has no `focal_length`")?;
         require(camera.fov.is_none(), "fov", "give `fov` or `focal_length`, not both")?;
         let cause = "`focal_length` needs the `height` of the picture plane";
         require(pixels || camera.height.is_some(), "focal_length", cause)?;

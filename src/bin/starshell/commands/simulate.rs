@@ -71,7 +71,7 @@ pub fn check(scene: &Path, common: &Common) -> Result<()> {
     print(format_args!("{} is valid.", scene.display()))?;
     print(match peak {
         Some(peak) => format!(
-            "peak      {} particles at most, at about {:.1} s",
+            "peak      at most {} live, at about {:.1} s",
             HumanCount(peak.particles),
             peak.time
         ),
