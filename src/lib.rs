@@ -19,6 +19,7 @@
 //! ```
 
 #![warn(missing_docs, missing_debug_implementations)]
+#![deny(unsafe_code)]
 
 mod compare;
 mod cpu;
@@ -32,6 +33,8 @@ mod render;
 pub mod scene;
 mod sim;
 mod sort;
+#[cfg(test)]
+mod translation;
 
 pub use compare::{
     Checks, Comparison, Difference, Pair, PictureDifference, assert_parity, difference_between,
@@ -49,3 +52,10 @@ pub use scene::Scene;
 pub use sim::{Simulation, Streams};
 pub use sort::{Keys, SortBuffers, Sorter};
 pub use {glam, image, wgpu};
+
+/// Runs the Rust in the manual as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/library.md")]
+#[doc = include_str!("../docs/parity.md")]
+struct Manual;

@@ -4,6 +4,8 @@
 // runs after a tile's first are painted apart and then folded together, which premultiplied colours
 // allow. A thread paints a square of `PATCH` pixels: one pixel on a GPU, and a whole tile on a
 // software driver.
+//
+// This shader runs without bounds checks, so it must keep its own indices in bounds.
 
 const PIXELS = TILE * TILE;
 const PATCHES = PIXELS / (PATCH * PATCH);
@@ -38,6 +40,10 @@ fn tile_count() -> u32 {
     return tiles_across().x * tiles_across().y;
 }
 
+fn tile_of(run: u32) -> u32 {
+    return min(pair_tiles[run * RUN], tile_count() - 1u);
+}
+
 fn paint(corner: vec2u, start: u32, end: u32) {
     let first = vec2f(corner) + 0.5;
     var behind: array<array<f32, PATCH>, PATCH>;
@@ -47,7 +53,7 @@ fn paint(corner: vec2u, start: u32, end: u32) {
         }
     }
     for (var pair = start; pair < end; pair++) {
-        let index = pair_sprites[pair];
+        let index = min(pair_sprites[pair], SPRITES - 1u);
         let sprite = unpack(shapes[index], colors[index]);
         let depth = depth_of(index);
         for (var y = 0u; y < PATCH; y++) {
@@ -66,7 +72,7 @@ fn paint_runs(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_ind
     if run * RUN >= starts[tile_count()] {
         return;
     }
-    let tile = pair_tiles[run * RUN];
+    let tile = tile_of(run);
     if starts[tile] == run * RUN {
         return;
     }
@@ -86,7 +92,7 @@ fn fold_runs(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_inde
     if run * RUN >= starts[tile_count()] {
         return;
     }
-    let tile = pair_tiles[run * RUN];
+    let tile = tile_of(run);
     let end = divide_up(starts[tile + 1u], RUN);
     if starts[tile] / RUN + 1u != run || run + 1u == end {
         return;

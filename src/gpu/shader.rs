@@ -62,11 +62,32 @@ pub(crate) struct Shader {
 
 impl Shader {
     pub fn new(gpu: &Gpu, label: &str, source: &Source) -> Self {
-        Self::with_trust(gpu, label, source, true)
+        Self::made_by(gpu, label, source, |module| gpu.device.create_shader_module(module))
     }
 
-    /// A shader that is `ours` holds no code of the user's.
-    pub fn with_trust(gpu: &Gpu, label: &str, source: &Source, ours: bool) -> Self {
+    /// The same without the checks that naga adds to indices and loops.
+    ///
+    /// # Safety
+    /// Whatever its resources hold, every index must be in bounds and every loop must end.
+    #[allow(unsafe_code)]
+    pub unsafe fn unchecked(gpu: &Gpu, label: &str, source: &Source) -> Self {
+        let checks = wgpu::ShaderRuntimeChecks {
+            bounds_checks: false,
+            force_loop_bounding: false,
+            ..wgpu::ShaderRuntimeChecks::checked()
+        };
+        // SAFETY: the caller vouches for the two checks that are left out.
+        Self::made_by(gpu, label, source, |module| unsafe {
+            gpu.device.create_shader_module_trusted(module, checks)
+        })
+    }
+
+    fn made_by(
+        gpu: &Gpu,
+        label: &str,
+        source: &Source,
+        create: impl FnOnce(wgpu::ShaderModuleDescriptor) -> wgpu::ShaderModule,
+    ) -> Self {
         let (parsed, info) =
             source.parse().unwrap_or_else(|error| panic!("the {label} shader: {error}"));
         let mut uses = Vec::new();
@@ -79,20 +100,10 @@ impl Shader {
                 }
             }
         }
-        let descriptor = wgpu::ShaderModuleDescriptor {
+        let module = create(wgpu::ShaderModuleDescriptor {
             label: Some(label),
             source: wgpu::ShaderSource::Wgsl(source.text().into()),
-        };
-        let module = if !ours || std::env::var("CHECKED").is_ok() {
-            gpu.device.create_shader_module(descriptor)
-        } else {
-            unsafe {
-                gpu.device.create_shader_module_trusted(
-                    descriptor,
-                    { let e = std::env::var("ON").unwrap_or_default(); wgpu::ShaderRuntimeChecks { bounds_checks: e.contains('b'), force_loop_bounding: e.contains('l'), int_div_checks: e.contains('d'), ..wgpu::ShaderRuntimeChecks::unchecked() } },
-                )
-            }
-        };
+        });
         Self { device: gpu.device.clone(), module, uses }
     }
 

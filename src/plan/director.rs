@@ -112,7 +112,7 @@ impl Director {
             active: Vec::new(),
             fired: Vec::new(),
             shots: 0,
-lamps: Vec::new(),
+            lamps: Vec::new(),
             first_event: emitted.chain(given).fold(f64::INFINITY, f64::min),
             pointer: None,
             shifts: vec![Vec3::ZERO; compiled.scene.control.len()],

@@ -164,7 +164,8 @@ impl Lamp {
     pub fn of(scene: &Scene, cue: &Cue) -> Option<Self> {
         let light = scene.effects[cue.instance].light.as_ref()?;
         let (colors, axis) = (palette(&light.color), turn_of(cue).y_axis);
-        let color = colors.iter().sum::<Vec4>().xyz() * light.intensity / colors.len().max(1) as f32;
+        let color =
+            colors.iter().sum::<Vec4>().xyz() * light.intensity / colors.len().max(1) as f32;
         let position = cue.position + axis * (light.height / axis.y);
         let start = cue.time + light.start;
         Some(Self {
@@ -179,7 +180,9 @@ impl Lamp {
 
     fn at(&self, time: f64) -> Option<Light> {
         let left = ((self.seconds.end - time) / (self.seconds.end - self.seconds.start)) as f32;
-        self.seconds.contains(&time).then(|| Light { color: self.light.color * left * left, ..self.light })
+        self.seconds
+            .contains(&time)
+            .then(|| Light { color: self.light.color * left * left, ..self.light })
     }
 }
 

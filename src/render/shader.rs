@@ -113,6 +113,7 @@ impl Sources {
             ("KINDS", rows(looks.looks.len())),
             ("KEYS", rows(looks.keys.len())),
             ("COLORS", rows(looks.colors.len())),
+            ("SPRITES", sizes.sprites),
             ("PAIRS", sizes.pairs),
             ("BATCHES", sizes.batches),
             ("STRIDE", sizes.stride),

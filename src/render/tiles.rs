@@ -37,7 +37,12 @@ pub(super) fn canvas_bytes(size: UVec2) -> (u32, u64) {
 
 impl Tiles {
     pub fn new(gpu: &Gpu, sizes: Sizes, sources: &Sources, bin: &Shader) -> Self {
-        let paint = Shader::new(gpu, "paint", &sources.paint());
+        // With naga's checks, painting a million sprites on lavapipe takes 200 ms in place of 62.
+        // SAFETY: the shader has no code or constant from the user. It clamps the tiles and the
+        // sprites that it reads, `find_starts` keeps within the pairs, and the other indices and
+        // the loops are bounded by those and by the picture's size.
+        #[allow(unsafe_code)]
+        let paint = unsafe { Shader::unchecked(gpu, "paint", &sources.paint()) };
         let [measure, settle, begin, list, starts] =
             ["measure", "settle", "begin_batch", "list", "find_starts"]
                 .map(|entry| bin.kernel(entry));

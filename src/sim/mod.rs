@@ -48,8 +48,7 @@ impl Simulation {
         let dispatchable = u64::from(sizes.fold).pow(2) * u64::from(sizes.lanes);
         plan.fit(particles_that_fit(&gpu.device.limits()).min(dispatchable), "on this adapter")?;
         let source = shader::source(plan, sizes).map_err(Error::Argument)?;
-        let shader =
-            Shader::with_trust(gpu, "simulation", &source, plan.compiled().custom.is_empty());
+        let shader = Shader::new(gpu, "simulation", &source);
         let buffers = Buffers::new(gpu, plan, sizes);
         gpu.health()?;
         let calls = |entry: &str| {

@@ -2,7 +2,8 @@
 
 use super::*;
 use crate::scene::{
-    Action, Bounds, BoundsMode, Camera, Collider, Control, Device, Force, Model, Projection, Render, Solid,
+    Action, Bounds, BoundsMode, Camera, Collider, Control, Device, Force, Model, Projection,
+    Render, Solid,
 };
 
 pub(super) fn surroundings(forces: &[Force], colliders: &[Collider], kinds: &Kinds) -> Checked {
@@ -88,8 +89,11 @@ pub(super) fn bounds(bounds: &Bounds, scene: &Scene) -> Checked {
             vector("min", min).and(vector("max", max))?;
             require(min.cmple(max).all(), "max", "`max` must be at least `min` along each axis")?;
             let room = (max - min).min_element();
-            for (name, kind) in scene.particle.iter().filter(|_| bounds.mode == BoundsMode::Bounce) {
-                let cause = format_args!("the walls are {room} apart, too near for the `radius` of `{name}`");
+            for (name, kind) in scene.particle.iter().filter(|_| bounds.mode == BoundsMode::Bounce)
+            {
+                let cause = format_args!(
+                    "the walls are {room} apart, too near for the `radius` of `{name}`"
+                );
                 require(2.0 * kind.radius <= room, "max", cause)?;
             }
         }

@@ -1,0 +1,111 @@
+//! bevy_hanabi's side of the frames: no window, no MSAA, no tonemap, and a fixed step.
+
+use std::sync::mpsc::channel;
+use std::time::Duration;
+
+use bevy::camera::{RenderTarget, ScalingMode};
+use bevy::core_pipeline::tonemapping::{DebandDither, Tonemapping};
+use bevy::prelude::*;
+use bevy::render::RenderPlugin;
+use bevy::render::gpu_readback::{Readback, ReadbackComplete};
+use bevy::render::pipelined_rendering::PipelinedRenderingPlugin;
+use bevy::render::render_resource::{PollType, TextureFormat, TextureUsages};
+use bevy::render::renderer::{RenderAdapterInfo, RenderDevice};
+use bevy::time::TimeUpdateStrategy;
+use bevy::window::ExitCondition;
+use bevy_hanabi::prelude::*;
+use starshell::image::RgbaImage;
+
+use crate::Result;
+use crate::frames::*;
+
+pub struct Hanabi {
+    app: App,
+    camera: Entity,
+    target: Handle<Image>,
+}
+
+fn effect(work: Work, count: u32) -> EffectAsset {
+    let writer = ExprWriter::new();
+    let within = |center: Vec3, size: Vec3| ((writer.rand(VectorType::VEC3F) - writer.lit(0.5)) * writer.lit(size) + writer.lit(center)).expr();
+    let position = within(CENTER.to_array().into(), BOX.to_array().into());
+    let velocity = within(Vec3::ZERO, Vec3::splat(2.0 * SPEED));
+    let (age, life) = (writer.lit(0.0).expr(), writer.lit(if work == Work::Churn { 1.0 } else { 1000.0 }).expr());
+    let (gravity, drag) = (writer.lit(Vec3::Y * GRAVITY).expr(), writer.lit(DRAG).expr());
+    let (capacity, spawner) = match work {
+        Work::Churn => (count + count / 20, SpawnerSettings::rate((count as f32).into())),
+        _ => (count, SpawnerSettings::once((count as f32).into())),
+    };
+    EffectAsset::new(capacity, spawner, writer.finish())
+        .with_simulation_condition(SimulationCondition::Always)
+        .with_alpha_mode(if work == Work::Alpha { bevy_hanabi::AlphaMode::Blend } else { bevy_hanabi::AlphaMode::Add })
+        .init(SetAttributeModifier::new(Attribute::POSITION, position))
+        .init(SetAttributeModifier::new(Attribute::VELOCITY, velocity))
+        .init(SetAttributeModifier::new(Attribute::AGE, age))
+        .init(SetAttributeModifier::new(Attribute::LIFETIME, life))
+        .update(AccelModifier::new(gravity))
+        .update(LinearDragModifier::new(drag))
+        .render(SetSizeModifier { size: Vec3::splat(2.0).into() })
+        .render(SetColorModifier::new(Vec3::ONE.extend(OPACITY)))
+}
+
+impl Hanabi {
+    pub fn new(work: Work, count: u32, adapter: &str) -> Result<Self> {
+        let mut app = App::new();
+        let plugins = DefaultPlugins
+            .set(WindowPlugin { primary_window: None, exit_condition: ExitCondition::DontExit, ..default() })
+            .set(RenderPlugin { synchronous_pipeline_compilation: true, ..default() })
+            .disable::<PipelinedRenderingPlugin>()
+            .disable::<bevy::log::LogPlugin>();
+        app.add_plugins((plugins, HanabiPlugin));
+        app.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_secs_f64(1.0 / 60.0)));
+        while app.plugins_state() == bevy::app::PluginsState::Adding {
+            bevy::tasks::tick_global_task_pools_on_main_thread();
+        }
+        app.finish();
+        app.cleanup();
+
+        let world = app.world_mut();
+        let theirs = &world.resource::<RenderAdapterInfo>().name;
+        if theirs != adapter {
+            return Err(format!("Bevy chose {theirs}; set WGPU_ADAPTER_NAME").into());
+        }
+        let mut image = Image::new_target_texture(SIZE.x, SIZE.y, TextureFormat::Rgba8UnormSrgb, None);
+        image.texture_descriptor.usage |= TextureUsages::COPY_SRC;
+        let target = world.resource_mut::<Assets<Image>>().add(image);
+        let scaling_mode = ScalingMode::FixedVertical { viewport_height: SIZE.y as f32 };
+        let camera = world.spawn((
+            Camera3d::default(),
+            Camera { clear_color: Color::BLACK.into(), ..default() },
+            RenderTarget::Image(target.clone().into()),
+            Projection::Orthographic(OrthographicProjection { scaling_mode, ..OrthographicProjection::default_3d() }),
+            Transform::from_xyz(0.0, 0.0, 500.0),
+            (Msaa::Off, Tonemapping::None, DebandDither::Disabled),
+        ));
+        let camera = camera.id();
+        let effect = world.resource_mut::<Assets<EffectAsset>>().add(effect(work, count));
+        world.spawn(ParticleEffect::new(effect));
+        Ok(Self { app, camera, target })
+    }
+}
+
+impl Side for Hanabi {
+    fn frame(&mut self, draw: bool) -> Result<()> {
+        self.app.world_mut().get_mut::<Camera>(self.camera).ok_or("no camera")?.is_active = draw;
+        self.app.update();
+        Ok(self.app.world().resource::<RenderDevice>().poll(PollType::wait_indefinitely()).map(drop)?)
+    }
+
+    fn picture(&mut self) -> Result<RgbaImage> {
+        // A readback takes a few frames, during which nothing may move.
+        self.app.world_mut().resource_mut::<Time<Virtual>>().pause();
+        self.frame(true)?;
+        let (sender, receiver) = channel();
+        let mut reader = self.app.world_mut().spawn(Readback::texture(self.target.clone()));
+        let reader = reader.observe(move |done: On<ReadbackComplete>| drop(sender.send(done.data.clone()))).id();
+        let arrived = (0..20).find_map(|_| self.frame(false).ok().and(receiver.try_recv().ok()));
+        self.app.world_mut().despawn(reader);
+        self.app.world_mut().resource_mut::<Time<Virtual>>().unpause();
+        Ok(arrived.and_then(|bytes| RgbaImage::from_raw(SIZE.x, SIZE.y, bytes)).ok_or("Bevy gave no picture")?)
+    }
+}

@@ -1,0 +1,59 @@
+//! Starshell's side of the frames.
+
+use starshell::image::RgbaImage;
+use starshell::wgpu::{TextureFormat, TextureView};
+use starshell::{Gpu, Input, Plan, Renderer, Runner};
+
+use crate::Result;
+use crate::frames::*;
+
+pub struct Ours {
+    runner: Runner,
+    drawing: Option<(Gpu, Renderer, TextureView)>,
+}
+
+impl Ours {
+    pub fn new(gpu: Option<&Gpu>, work: Work, count: u32) -> Result<Self> {
+        let blend = if work == Work::Alpha { "alpha" } else { "additive" };
+        let (life, births) = if work == Work::Churn { (1, "rate") } else { (1000, "count") };
+        let plan = Plan::parse(&format!(
+            "camera = {{ projection = 'orthographic', position = [0, 0, 500], height = 1080 }}
+            render = {{ tonemap = 'none' }}
+            force = [{{ type = 'gravity', acceleration = [0, {GRAVITY}, 0] }}]
+            particle.dot = {{ sprite = 'square', size = 2, opacity = {OPACITY}, blend = '{blend}', drag = {DRAG}, lifetime = {life} }}
+            [[emitter]]
+            particle = 'dot'
+            {births} = {count}
+            position = {CENTER}
+            shape = {{ type = 'box', size = {BOX} }}
+            velocity = {{ min = [-{SPEED}, -{SPEED}, -{SPEED}], max = [{SPEED}, {SPEED}, {SPEED}] }}"
+        ))?;
+        let format = TextureFormat::Rgba8UnormSrgb;
+        let drawing = gpu.map(|gpu| Renderer::new(gpu, &plan, format).map(|renderer| (gpu.clone(), renderer, gpu.texture("target", SIZE, format))));
+        Ok(Self { runner: Runner::new(&plan, gpu)?, drawing: drawing.transpose()? })
+    }
+}
+
+impl Side for Ours {
+    fn frame(&mut self, draw: bool) -> Result<()> {
+        let shot = self.runner.plan().shot((self.runner.steps() + 1) as f64 / 60.0, SIZE);
+        let Some(((gpu, renderer, target), simulation)) = self.drawing.as_mut().zip(self.runner.simulation()) else {
+            self.runner.take(&[Input::default()])?;
+            return Ok(draw.then(|| self.runner.picture(&shot)).transpose().map(drop)?);
+        };
+        gpu.submit(|encoder| {
+            simulation.step(encoder, &Input::default());
+            if draw {
+                renderer.prepare(encoder, simulation, &shot)?;
+                gpu.timers.render(encoder, "finish", target, false, |pass| renderer.draw(pass));
+            }
+            starshell::Result::<()>::Ok(())
+        })?;
+        Ok(gpu.wait()?)
+    }
+
+    fn picture(&mut self) -> Result<RgbaImage> {
+        let shot = self.runner.plan().shot(self.runner.steps() as f64 / 60.0, SIZE);
+        Ok(self.runner.picture(&shot)?)
+    }
+}

@@ -1,0 +1,56 @@
+//! Every shader translates to the language of every platform. This needs no adapter.
+
+use naga::back::{hlsl, msl, pipeline_constants, spv};
+
+use crate::gpu::{Source, Threads};
+use crate::render::shader::{Sizes, Sources, finish_source, switches};
+use crate::sort::{Job, Method};
+use crate::{Options, Plan, sim};
+
+fn translate(source: &Source) {
+    let (module, info) = source.parse().unwrap();
+    let (module, info) =
+        pipeline_constants::process_overrides(&module, &info, None, &Default::default()).unwrap();
+    spv::write_vec(
+        &module,
+        &info,
+        &spv::Options { lang_version: (1, 3), ..Default::default() },
+        None,
+    )
+    .unwrap();
+    let options = msl::Options { lang_version: (2, 4), ..Default::default() };
+    let (_, metal) = msl::write_string(&module, &info, &options, &Default::default()).unwrap();
+    assert!(metal.entry_point_names.iter().all(Result::is_ok));
+    let options = hlsl::Options { shader_model: hlsl::ShaderModel::V6_0, ..Default::default() };
+    let direct = hlsl::Writer::new(&mut String::new(), &options, &Default::default())
+        .write(&module, &info, None)
+        .unwrap();
+    assert!(direct.entry_point_names.iter().all(Result::is_ok));
+}
+
+/// A feature that is switched off is still translated, so one scene covers them all.
+#[test]
+fn every_shader_translates_to_spirv_msl_and_hlsl() {
+    let plan = Plan::load("catalogue").unwrap();
+    let sizes = sim::shader::Sizes { capacity: 1000, lanes: 128, scan_lanes: 256, fold: 4096 };
+    translate(&sim::shader::source(&plan, sizes).unwrap());
+    let mut options = Options::from(wgpu::TextureFormat::Rgba8Unorm);
+    for (threads, samples) in [(Threads::Wide, 1), (Threads::Long, 4)] {
+        (options.target.samples, options.softness) = (samples, Some(1.0));
+        let sources = Sources::new(&plan, Sizes::new(&plan, threads, 4096, false), &options);
+        [
+            sources.project().unwrap(),
+            sources.bin(),
+            sources.paint(),
+            sources.quads(),
+            sources.tally(),
+        ]
+        .iter()
+        .for_each(translate);
+    }
+    translate(&finish_source(&switches(&plan.finish(), &options)));
+    translate(&Source::new(crate::gpu::files!("overlay")));
+    for method in [Method::Long, Method::Masks, Method::Ballots(32, 64)] {
+        translate(&method.source(Job { passes: 4, ..Job::default() }, 1000, 4096));
+    }
+}

@@ -1,0 +1,27 @@
+//! What Starshell does, a module for each behaviour. One binary keeps linking quick.
+
+mod births;
+mod bounds;
+#[cfg(feature = "command")]
+mod command;
+mod controls;
+mod counts;
+#[cfg(feature = "command")]
+mod desk;
+mod driving;
+mod embedding;
+#[cfg(feature = "command")]
+mod exports;
+#[cfg(all(feature = "command", unix))]
+mod faults;
+mod input;
+mod manual;
+mod motion;
+mod parity;
+mod picture;
+mod random_scenes;
+mod shows;
+mod sort;
+mod support;
+#[cfg(all(feature = "command", target_os = "linux"))]
+mod window;
