@@ -15,9 +15,10 @@ fn cover(@builtin(vertex_index) vertex: u32) -> Corner {
     return Corner(vec4f(place * vec2f(2.0, -2.0) + vec2f(-1.0, 1.0), 0.0, 1.0), place);
 }
 
-// By the bits, so that an infinity or a NaN from a half-float sum is caught too.
 fn capped(light: vec4f) -> vec4f {
-    return bitcast<vec4f>(min(bitcast<vec4u>(abs(light)), vec4u(bitcast<u32>(MOST_LIGHT))));
+    // By the bits, so that an infinity or a NaN from a half-float sum is caught too.
+    let stored = bitcast<vec4f>(min(bitcast<vec4u>(abs(light)), vec4u(bitcast<u32>(MOST_STORED))));
+    return vec4f(stored.rgb * (MOST_LIGHT / max(max(stored.r, stored.g), max(stored.b, MOST_LIGHT))), stored.a);
 }
 
 fn bilinear(image: texture_2d<f32>, pixel: vec2f) -> vec4f {

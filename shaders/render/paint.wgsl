@@ -130,7 +130,7 @@ fn paint_tiles(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_in
             if later {
                 sum = over(sum, vec4f(unpack2x16float(canvas[pixel].x), unpack2x16float(canvas[pixel].y)));
             }
-            sum = min(sum, vec4f(65000.0));
+            sum = min(sum, vec4f(MOST_STORED));
             canvas[pixel] = vec2u(pack2x16float(sum.xy), pack2x16float(sum.zw));
         }
     }

@@ -79,8 +79,8 @@ fn children_before(word: u32) -> u32 {
     return own + min(work.blocks[word / SCAN_LANES].y, ~own);
 }
 
-// The parent of the step's child `number`, and the child's number among that parent's.
-fn find_parent(number: u32) -> vec2u {
+// The word that holds the parent of the step's child `number`.
+fn find_word(number: u32) -> u32 {
     var word = 0u;
     var end = divide_up(work.counters.previous, 32u);
     while end - word > 1u {
@@ -91,17 +91,46 @@ fn find_parent(number: u32) -> vec2u {
             end = middle;
         }
     }
-    let within = number - children_before(word);
-    var found = vec2u(0u, within);
+    return word;
+}
+
+struct Child {
+    parent: Particle,
+    fate: Fate,
+    rule: u32,
+    // Its number in its litter, and the size of the litter.
+    index: u32,
+    litter: u32,
+}
+
+// Small broods are skipped by their recorded sizes. A large one has to be counted again.
+fn find_child(number: u32) -> Child {
+    let word = find_word(number);
+    var child = Child();
+    child.index = number - children_before(word);
     for (var parents = work.words[word].parents; parents != 0u; parents &= parents - 1u) {
-        found.x = word * 32u + firstTrailingBit(parents);
-        let brood = work.broods[found.x];
-        if within < brood {
-            break;
+        var slot = 0u;
+        loop {
+            slot = word * 32u + firstTrailingBit(parents);
+            let brood = extractBits(work.broods[slot / 4u], slot % 4u * 8u, 8u);
+            if child.index < brood || brood == LARGE_BROOD || countOneBits(parents) == 1u {
+                break;
+            }
+            child.index -= brood;
+            parents &= parents - 1u;
         }
-        found.y = within - brood;
+        child.parent = old_particle(slot);
+        let kind = tables.kinds[kind_row(child.parent)];
+        child.fate = fate_of(child.parent, kind);
+        for (child.rule = kind.first_rule; child.rule < kind.end_rule; child.rule++) {
+            child.litter = litter(tables.launches[child.rule], child.parent, kind, child.fate);
+            if child.index < child.litter {
+                return child;
+            }
+            child.index -= child.litter;
+        }
     }
-    return found;
+    return child;
 }
 
 fn find_batch(number: u32) -> Batch {
@@ -136,20 +165,10 @@ fn bear(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
         origin = emitted(batch, number - batch.first);
         entered = select(0u, batch.count, number == batch.first);
     } else {
-        let found = find_parent(number - step_.emitted);
-        let parent = old_particle(found.x);
-        let kind = tables.kinds[kind_row(parent)];
-        let fate = fate_of(parent, kind);
-        var index = found.y;
-        for (row = kind.first_rule; row < kind.end_rule; row++) {
-            let children = litter(tables.launches[row], parent, kind, fate);
-            if index < children || row + 1u == kind.end_rule {
-                entered = select(0u, children, index == 0u);
-                break;
-            }
-            index -= children;
-        }
-        origin = spawned(tables.launches[row], parent, kind, fate, index);
+        let child = find_child(number - step_.emitted);
+        row = child.rule;
+        origin = spawned(tables.launches[row], child.parent, tables.kinds[kind_row(child.parent)], child.fate, child.index);
+        entered = select(0u, child.litter, child.index == 0u);
     }
     let particle = newborn(tables.launches[select(row, 0u, LAUNCHES == 1u)], origin);
     store(slot, particle);

@@ -59,7 +59,8 @@ fn census(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) 
             if own > 0u {
                 children += min(own, ~children);
                 word.parents |= 1u << bit;
-                work.broods[index * 32u + bit] = children;
+                let cell = index * 8u + bit / 4u;
+                work.broods[cell] = insertBits(work.broods[cell], min(own, LARGE_BROOD), bit % 4u * 8u, 8u);
             }
         }
     }

@@ -29,7 +29,7 @@ struct Work {
     words: array<Word, WORDS>,
     // A bit for each particle to which something may happen in the next step.
     marks: array<atomic<u32>, WORDS>,
-    // For each parent, the children of its word up to and including its own.
+    // A byte for each parent: its number of children, or `LARGE_BROOD` for that many or more.
     broods: array<u32>,
 }
 
@@ -43,6 +43,7 @@ struct Work {
 @group(0) @binding(7) var<storage, read_write> motions: array<Motion>;
 @group(0) @binding(8) var<storage, read_write> lives: array<Life>;
 
+const LARGE_BROOD = 255u;
 const BORN = 0u;
 const ASKED = 2u;
 

@@ -7,15 +7,17 @@
 use glam::{UVec2, Vec2, Vec4};
 use rayon::prelude::*;
 
-use crate::plan::frame::{MOST_LIGHT, halo_sizes};
+use crate::plan::frame::{MOST_LIGHT, MOST_STORED, halo_sizes};
 
 pub struct Image {
     size: UVec2,
     texels: Vec<Vec4>,
 }
 
+/// `light`, no brighter than [`MOST_LIGHT`] and of the same hue.
 pub fn capped(light: Vec4) -> Vec4 {
-    light.min(Vec4::splat(MOST_LIGHT))
+    let stored = light.min(Vec4::splat(MOST_STORED));
+    (stored * (MOST_LIGHT / stored.max_element().max(MOST_LIGHT))).with_w(stored.w)
 }
 
 /// What a linear sampler that clamps to the edge gives at `pixel`.

@@ -22,8 +22,10 @@ crate::layout::shared! {
         MOST_HALF: f32 = 60_000.0;
         /// A disc of a smaller radius is drawn as the square of its area, which keeps its light.
         LEAST_DISC: f32 = 1.5;
-        /// Light is clamped to this before bloom, so that the sum of its levels fits a half float.
+        /// Light is scaled down to this before bloom, so that the sum of its levels fits a half float.
         MOST_LIGHT: f32 = 4096.0;
+        /// About the largest half float.
+        MOST_STORED: f32 = 65_000.0;
         /// The filmic tonemap leaves light below this as it is.
         KNEE: f32 = 0.5;
 

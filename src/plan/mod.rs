@@ -176,8 +176,7 @@ impl Plan {
     pub fn memory_bytes(&self) -> u64 {
         let spawns = self.0.tables.kinds.iter().any(|kind| kind.end_rule > kind.first_rule);
         // Two sides of state, a sprite and its box, and the sums of the census and of binning.
-        let each =
-            2 * 40 + 28 + 2 + if spawns { 4 } else { 0 } + if self.needs_order() { 16 } else { 0 };
+        let each = 2 * 40 + 28 + 2 + u64::from(spawns) + if self.needs_order() { 16 } else { 0 };
         each * u64::from(self.capacity())
     }
 

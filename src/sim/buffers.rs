@@ -86,7 +86,7 @@ impl Buffers {
         let header = LEDGER + 16 * plan.compiled().tables.kinds.len().max(1) as u64;
         let events = if reports(plan) { MOST_EVENTS.into() } else { 1 };
         let marks = header + 8 * u64::from(sizes.blocks()) + 16 * words;
-        let broods = if spawns(plan) { 32 * words } else { 2 };
+        let broods = if spawns(plan) { 8 * words } else { 2 };
         Self {
             step: gpu.uniform::<Step>("step"),
             tables: gpu.storage("tables", offsets.batches + batches),

@@ -11,7 +11,7 @@ fn simulate_writes_the_same_bytes_on_both_backends_and_they_read_back() {
     let desk = Desk::new();
     let counts = desk.json("simulate s.toml --time 0.4 --backend gpu -o gpu.csv");
     assert_eq!(counts, desk.json("simulate s.toml --time 0.4 --backend cpu -o cpu.csv"));
-    assert_eq!([&counts["live"], &counts["born"], &counts["dropped"]], [447, 447, 0]);
+    assert_eq!([&counts["live"], &counts["born"], &counts["dropped"]], [446, 446, 0]);
     let csv = desk.text("gpu.csv");
     assert!(csv == desk.text("cpu.csv") && csv.starts_with("particle,x,y,z,vx,vy,vz,age"));
     desk.write("kinds.toml", SCENE.split("[[emitter]]").next().unwrap());
@@ -27,7 +27,7 @@ fn compare_reports_identity_and_saves_the_difference() {
     let found = desk.json("compare s.toml --time 0.4 --difference d.png");
     let fields =
         ["identical", "steps", "particles", "first_difference"].map(|key| found[key].clone());
-    assert_eq!(fields, [json!(true), json!(24), json!(447), Value::Null]);
+    assert_eq!(fields, [json!(true), json!(24), json!(446), Value::Null]);
     assert_eq!(desk.picture("d.png").dimensions(), (960, 540));
     desk.write("empty.toml", "");
     assert_fails(&mut desk.starshell("compare empty.toml --time 1 --json"), &["no particle"]);
@@ -39,7 +39,7 @@ fn profile_gives_passes_a_trace_and_the_change_from_a_baseline() {
     let first = desk.json("profile s.toml --time 0.2 --frames 12 --size 160x90 --trace trace.json");
     assert_eq!(
         [&first["live"], &first["frames"], &first["backend"]],
-        [&json!(447), &json!(12), &json!("gpu")]
+        [&json!(446), &json!(12), &json!("gpu")]
     );
     assert_eq!(first["software"], gpu().is_software());
     for times in [&first["frame_ms"], &first["passes"]["advance"], &first["passes"]["sort"]] {

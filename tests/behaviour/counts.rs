@@ -118,6 +118,23 @@ fn a_thousand_parents_bear_a_hundred_each_in_one_step() {
 }
 
 #[test]
+fn broods_of_every_size_share_a_word() {
+    let kind = |count| {
+        format!(
+            "particle.p{count} = {{ lifetime = 0.1, spawn = [{{ particle = 'child', count = {count} }}] }}\n"
+        )
+    };
+    let emitter = |count| format!("{{ particle = 'p{count}', count = 3, speed = 1 }},");
+    let sizes = [254, 1, 255, 256, 2, 70_000, 3];
+    let mut both = Both::new(&format!(
+        "{}particle.child = {{}}\nemitter = [{}]",
+        sizes.map(kind).concat(),
+        sizes.map(emitter).concat()
+    ));
+    assert_eq!(both.at(0.2).counts()[0], 3 * sizes.iter().sum::<u64>());
+}
+
+#[test]
 fn children_past_the_capacity_are_dropped_alike_each_run() {
     let run = |gpu: &Gpu| {
         let mut both = Both::on(gpu, &plan(&format!("capacity = 10_000\n{BROOD}")));

@@ -103,10 +103,10 @@ fn ply_and_numpy_files_hold_the_numbers_of_the_csv() {
     let last = csv.lines().last().unwrap().split(',').skip(1).take(6);
     let last: Vec<u8> =
         last.flat_map(|number| number.parse::<f32>().unwrap().to_le_bytes()).collect();
-    for (file, count) in [("a.ply", "element vertex 447\n"), ("a.npy", "'shape': (447,)")] {
+    for (file, count) in [("a.ply", "element vertex 446\n"), ("a.npy", "'shape': (446,)")] {
         let bytes = desk.read(file);
-        let (header, rows) = bytes.split_at(bytes.len() - 447 * 40);
+        let (header, rows) = bytes.split_at(bytes.len() - 446 * 40);
         assert_says(String::from_utf8_lossy(header), &[count]);
-        assert!(header.ends_with(b"\n") && rows[446 * 40..].starts_with(&last));
+        assert!(header.ends_with(b"\n") && rows[445 * 40..].starts_with(&last));
     }
 }

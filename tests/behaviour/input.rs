@@ -95,7 +95,7 @@ fn a_mistake_gets_its_line_and_its_cause() {
         ("camera = { position = [1, 1, 1], target = [1, 1, 1] }", &["target"]),
         ("cue = [{ effect = 'peoni' }]", &["`peony`"]),
         ("cue = [{ effect = 'peony', hieght = 9 }]", &["`height`"]),
-        ("cue = [{ effect = 'peony', burst_time = 1 }]", &["burst_time"]),
+        ("cue = [{ effect = 'peony', burst_time = 1 }]", &["4.00 s to rise"]),
         ("seed = ", &[]),
     ];
     for (line, words) in mistakes {
@@ -111,9 +111,14 @@ fn a_missing_broken_or_huge_texture_is_named() {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("broken.png"), "no picture").unwrap();
     starshell::image::RgbaImage::new(9000, 1).save(folder.path().join("huge.png")).unwrap();
-    for name in ["missing.png", "broken.png", "huge.png"] {
+    for (name, cause) in
+        [("missing.png", "missing.png"), ("broken.png", "broken.png"), ("huge.png", "8192")]
+    {
         let scene = CLEAN.replace("'disc'", &format!("{{ texture = '{name}' }}"));
-        assert_says(load(folder.path(), "scene.toml", scene).unwrap_err(), &[name]);
+        assert_says(
+            load(folder.path(), "scene.toml", scene).unwrap_err(),
+            &["scene.toml:4", cause],
+        );
     }
 }
 

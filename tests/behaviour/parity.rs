@@ -121,8 +121,8 @@ fn a_custom_force_with_no_twin_runs_only_on_the_gpu() {
 #[test]
 fn a_mistake_in_a_custom_force_is_on_the_users_line() {
     for (body, cause) in [
-        ("normalize(probe.position)", "normalize"),
-        ("probe.position / 2.0", "/"),
+        ("normalize(probe.position)", "not exact"),
+        ("probe.position / 2.0", "division"),
         ("places[0].position", "places"),
     ] {
         let wgsl = format!("// A comment.\nfn force(probe: Probe) -> vec3f {{\nreturn {body};\n}}");

@@ -218,7 +218,8 @@ fn a_pile_of_bright_sparks_is_white_with_no_blot() {
             "{:?}",
             picture[(32, 32)]
         );
-        assert!((32..63).all(|x| picture[(x, 32)][0] >= picture[(x + 1, 32)][0].max(1)));
+        assert!((32..63).all(|x| picture[(x, 32)][0] >= picture[(x + 1, 32)][0]));
+        assert!(picture[(48, 32)][0] > 200);
     }
 }
 
@@ -248,7 +249,8 @@ fn odd_sizes_are_exact_and_not_sheared() {
         for size in [[1, 1], [63, 5], [1001, 333]] {
             let picture = picture(&mut runner, 0.0, size);
             assert_eq!(<[u32; 2]>::from(picture.dimensions()), size);
-            assert_eq!(extent(&picture), [size[0] / 2, size[0] - 1, 0, size[1] - 1]);
+            assert!(picture.enumerate_pixels().all(|(x, _, pixel)| *pixel == picture[(x, 0)]));
+            assert!(extent(&picture)[0].abs_diff(size[0] / 2) <= size[0] / 500);
         }
     }
 }

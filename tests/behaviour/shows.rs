@@ -50,10 +50,10 @@ fn shells_burst_at_their_height_and_time_and_span_their_diameter() {
                 .iter()
                 .map(|star| star.position)
                 .collect();
-            let middle = stars.iter().sum::<Vec3>() / stars.len() as f32;
-            let mean =
-                stars.iter().map(|star| star.distance(middle)).sum::<f32>() / stars.len() as f32;
-            span = if stars.len() > 9 { span.max(2.0 * mean) } else { span };
+            span = stars
+                .iter()
+                .flat_map(|a| stars.iter().map(|b| a.distance(*b)))
+                .fold(span, f32::max);
         });
         assert_eq!(bursts.len(), 1, "{effect}");
         assert_near(bursts[0].position.y, height, 0.03);

@@ -40,9 +40,14 @@ pub trait Side {
 
 /// The mean linear light of a picture, and the row of its centre.
 fn weigh(picture: &RgbaImage) -> (f64, f64) {
-    let linear: Vec<f64> = (0..=255_u8).map(|byte| starshell::scene::Color::from_srgb([f32::from(byte) / 255.0; 4]).0.x.into()).collect();
-    let lights = picture.enumerate_pixels().map(|(_, row, pixel)| (linear[usize::from(pixel[0])], f64::from(row)));
-    let (sum, moment) = lights.fold((0.0, 0.0), |(sum, moment), (light, row)| (sum + light, moment + light * row));
+    let linear: Vec<f64> = (0..=255_u8)
+        .map(|byte| starshell::scene::Color::from_srgb([f32::from(byte) / 255.0; 4]).0.x.into())
+        .collect();
+    let lights = picture
+        .enumerate_pixels()
+        .map(|(_, row, pixel)| (linear[usize::from(pixel[0])], f64::from(row)));
+    let (sum, moment) =
+        lights.fold((0.0, 0.0), |(sum, moment), (light, row)| (sum + light, moment + light * row));
     (sum / f64::from(SIZE.element_product()), moment / sum)
 }
 
@@ -71,7 +76,9 @@ fn race(mut sides: [Box<dyn Side>; 2], work: Work) -> Result<[f64; 2]> {
     let fell_alike = work == Work::Churn || (fall > 5.0 && (their_fall / fall - 1.0).abs() < 0.1);
     match (their_light / light - 1.0).abs() < 0.05 && fell_alike && moved && they_moved {
         true => Ok(times),
-        false => Err(format!("the sides did different work; light, fall and change: {found:?}").into()),
+        false => {
+            Err(format!("the sides did different work; light, fall and change: {found:?}").into())
+        }
     }
 }
 
@@ -81,5 +88,8 @@ pub fn against_hanabi(gpu: &Gpu, work: Work, count: u32) -> Result<[f64; 2]> {
 }
 
 pub fn cpu_against_gpu(gpu: &Gpu, work: Work, count: u32) -> Result<[f64; 2]> {
-    race([Box::new(Ours::new(None, work, count)?), Box::new(Ours::new(Some(gpu), work, count)?)], work)
+    race(
+        [Box::new(Ours::new(None, work, count)?), Box::new(Ours::new(Some(gpu), work, count)?)],
+        work,
+    )
 }

@@ -27,10 +27,14 @@ pub struct Hanabi {
 
 fn effect(work: Work, count: u32) -> EffectAsset {
     let writer = ExprWriter::new();
-    let within = |center: Vec3, size: Vec3| ((writer.rand(VectorType::VEC3F) - writer.lit(0.5)) * writer.lit(size) + writer.lit(center)).expr();
+    let within = |center: Vec3, size: Vec3| {
+        ((writer.rand(VectorType::VEC3F) - writer.lit(0.5)) * writer.lit(size) + writer.lit(center))
+            .expr()
+    };
     let position = within(CENTER.to_array().into(), BOX.to_array().into());
     let velocity = within(Vec3::ZERO, Vec3::splat(2.0 * SPEED));
-    let (age, life) = (writer.lit(0.0).expr(), writer.lit(if work == Work::Churn { 1.0 } else { 1000.0 }).expr());
+    let (age, life) =
+        (writer.lit(0.0).expr(), writer.lit(if work == Work::Churn { 1.0 } else { 1000.0 }).expr());
     let (gravity, drag) = (writer.lit(Vec3::Y * GRAVITY).expr(), writer.lit(DRAG).expr());
     let (capacity, spawner) = match work {
         Work::Churn => (count + count / 20, SpawnerSettings::rate((count as f32).into())),
@@ -38,7 +42,11 @@ fn effect(work: Work, count: u32) -> EffectAsset {
     };
     EffectAsset::new(capacity, spawner, writer.finish())
         .with_simulation_condition(SimulationCondition::Always)
-        .with_alpha_mode(if work == Work::Alpha { bevy_hanabi::AlphaMode::Blend } else { bevy_hanabi::AlphaMode::Add })
+        .with_alpha_mode(if work == Work::Alpha {
+            bevy_hanabi::AlphaMode::Blend
+        } else {
+            bevy_hanabi::AlphaMode::Add
+        })
         .init(SetAttributeModifier::new(Attribute::POSITION, position))
         .init(SetAttributeModifier::new(Attribute::VELOCITY, velocity))
         .init(SetAttributeModifier::new(Attribute::AGE, age))
@@ -53,12 +61,18 @@ impl Hanabi {
     pub fn new(work: Work, count: u32, adapter: &str) -> Result<Self> {
         let mut app = App::new();
         let plugins = DefaultPlugins
-            .set(WindowPlugin { primary_window: None, exit_condition: ExitCondition::DontExit, ..default() })
+            .set(WindowPlugin {
+                primary_window: None,
+                exit_condition: ExitCondition::DontExit,
+                ..default()
+            })
             .set(RenderPlugin { synchronous_pipeline_compilation: true, ..default() })
             .disable::<PipelinedRenderingPlugin>()
             .disable::<bevy::log::LogPlugin>();
         app.add_plugins((plugins, HanabiPlugin));
-        app.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_secs_f64(1.0 / 60.0)));
+        app.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_secs_f64(
+            1.0 / 60.0,
+        )));
         while app.plugins_state() == bevy::app::PluginsState::Adding {
             bevy::tasks::tick_global_task_pools_on_main_thread();
         }
@@ -70,7 +84,8 @@ impl Hanabi {
         if theirs != adapter {
             return Err(format!("Bevy chose {theirs}; set WGPU_ADAPTER_NAME").into());
         }
-        let mut image = Image::new_target_texture(SIZE.x, SIZE.y, TextureFormat::Rgba8UnormSrgb, None);
+        let mut image =
+            Image::new_target_texture(SIZE.x, SIZE.y, TextureFormat::Rgba8UnormSrgb, None);
         image.texture_descriptor.usage |= TextureUsages::COPY_SRC;
         let target = world.resource_mut::<Assets<Image>>().add(image);
         let scaling_mode = ScalingMode::FixedVertical { viewport_height: SIZE.y as f32 };
@@ -78,7 +93,10 @@ impl Hanabi {
             Camera3d::default(),
             Camera { clear_color: Color::BLACK.into(), ..default() },
             RenderTarget::Image(target.clone().into()),
-            Projection::Orthographic(OrthographicProjection { scaling_mode, ..OrthographicProjection::default_3d() }),
+            Projection::Orthographic(OrthographicProjection {
+                scaling_mode,
+                ..OrthographicProjection::default_3d()
+            }),
             Transform::from_xyz(0.0, 0.0, 500.0),
             (Msaa::Off, Tonemapping::None, DebandDither::Disabled),
         ));
@@ -93,7 +111,12 @@ impl Side for Hanabi {
     fn frame(&mut self, draw: bool) -> Result<()> {
         self.app.world_mut().get_mut::<Camera>(self.camera).ok_or("no camera")?.is_active = draw;
         self.app.update();
-        Ok(self.app.world().resource::<RenderDevice>().poll(PollType::wait_indefinitely()).map(drop)?)
+        Ok(self
+            .app
+            .world()
+            .resource::<RenderDevice>()
+            .poll(PollType::wait_indefinitely())
+            .map(drop)?)
     }
 
     fn picture(&mut self) -> Result<RgbaImage> {
@@ -102,10 +125,14 @@ impl Side for Hanabi {
         self.frame(true)?;
         let (sender, receiver) = channel();
         let mut reader = self.app.world_mut().spawn(Readback::texture(self.target.clone()));
-        let reader = reader.observe(move |done: On<ReadbackComplete>| drop(sender.send(done.data.clone()))).id();
+        let reader = reader
+            .observe(move |done: On<ReadbackComplete>| drop(sender.send(done.data.clone())))
+            .id();
         let arrived = (0..20).find_map(|_| self.frame(false).ok().and(receiver.try_recv().ok()));
         self.app.world_mut().despawn(reader);
         self.app.world_mut().resource_mut::<Time<Virtual>>().unpause();
-        Ok(arrived.and_then(|bytes| RgbaImage::from_raw(SIZE.x, SIZE.y, bytes)).ok_or("Bevy gave no picture")?)
+        Ok(arrived
+            .and_then(|bytes| RgbaImage::from_raw(SIZE.x, SIZE.y, bytes))
+            .ok_or("Bevy gave no picture")?)
     }
 }

@@ -36,31 +36,57 @@ fn medians(mut time: impl FnMut(usize) -> Result<f64>) -> Result<[f64; 2]> {
 }
 
 fn main() -> Result<()> {
-    let (counts, words): (Vec<String>, Vec<String>) = std::env::args().skip(1).partition(|word| word.parse::<f64>().is_ok());
-    let counts: Vec<u32> = counts.iter().flat_map(|count| count.parse::<f64>()).map(|count| count as u32).collect();
+    let (counts, words): (Vec<String>, Vec<String>) =
+        std::env::args().skip(1).partition(|word| word.parse::<f64>().is_ok());
+    let counts: Vec<u32> =
+        counts.iter().flat_map(|count| count.parse::<f64>()).map(|count| count as u32).collect();
     // With all of the adapter's features and limits, which include those that lampshade asks for.
-    let instance = starshell::instance(starshell::wgpu::InstanceDescriptor::new_without_display_handle());
+    let instance =
+        starshell::instance(starshell::wgpu::InstanceDescriptor::new_without_display_handle());
     let adapter = Gpu::choose_adapter(starshell::adapters(&instance), None)?;
     let wanted = lampshade::KeyValueSoaSorter::requirements(&adapter);
-    let gpu = &Gpu::open_with(&adapter, wanted.features(adapter.features() & Gpu::FEATURES), adapter.limits())?;
-    println!("{}{}", gpu.name(), if gpu.is_software() { ": a software driver, not a GPU" } else { "" });
+    let gpu = &Gpu::open_with(
+        &adapter,
+        wanted.features(adapter.features() & Gpu::FEATURES),
+        adapter.limits(),
+    )?;
+    println!(
+        "{}{}",
+        gpu.name(),
+        if gpu.is_software() { ": a software driver, not a GPU" } else { "" }
+    );
 
     type Row<'a> = (&'a str, &'a str, &'a dyn Fn(u32) -> Result<[f64; 2]>);
     let rows: [Row; 8] = [
-        ("frame, additive", "bevy_hanabi", &|count| frames::against_hanabi(gpu, Work::Additive, count)),
-        ("frame, alpha, ours sorted", "bevy_hanabi", &|count| frames::against_hanabi(gpu, Work::Alpha, count)),
+        ("frame, additive", "bevy_hanabi", &|count| {
+            frames::against_hanabi(gpu, Work::Additive, count)
+        }),
+        ("frame, alpha, ours sorted", "bevy_hanabi", &|count| {
+            frames::against_hanabi(gpu, Work::Alpha, count)
+        }),
         ("step", "bevy_hanabi", &|count| frames::against_hanabi(gpu, Work::Step, count)),
-        ("step with births and deaths", "bevy_hanabi", &|count| frames::against_hanabi(gpu, Work::Churn, count)),
+        ("step with births and deaths", "bevy_hanabi", &|count| {
+            frames::against_hanabi(gpu, Work::Churn, count)
+        }),
         ("depth sort", "lampshade", &|count| sorts::against_lampshade(gpu, true, count)),
         ("sort of pairs", "lampshade", &|count| sorts::against_lampshade(gpu, false, count)),
         ("CPU step", "our GPU path", &|count| frames::cpu_against_gpu(gpu, Work::Step, count)),
-        ("CPU frame, alpha", "our GPU path", &|count| frames::cpu_against_gpu(gpu, Work::Alpha, count)),
+        ("CPU frame, alpha", "our GPU path", &|count| {
+            frames::cpu_against_gpu(gpu, Work::Alpha, count)
+        }),
     ];
-    println!("\n| work | count | ours, ms | peer | peer, ms | ratio |\n| --- | ---: | ---: | --- | ---: | ---: |");
+    println!(
+        "\n| work | count | ours, ms | peer | peer, ms | ratio |\n| --- | ---: | ---: | --- | ---: | ---: |"
+    );
     for &count in if counts.is_empty() { &[100_000, 1_000_000, 4_000_000][..] } else { &counts } {
-        for (name, peer, run) in rows.iter().filter(|(name, ..)| words.is_empty() || words.iter().any(|word| name.starts_with(word))) {
+        for (name, peer, run) in rows.iter().filter(|(name, ..)| {
+            words.is_empty() || words.iter().any(|word| name.starts_with(word))
+        }) {
             let [ours, theirs] = run(count).map_err(|error| format!("{name}: {error}"))?;
-            println!("| {name} | {count} | {ours:.2} | {peer} | {theirs:.2} | {:.1}x |", theirs / ours);
+            println!(
+                "| {name} | {count} | {ours:.2} | {peer} | {theirs:.2} | {:.1}x |",
+                theirs / ours
+            );
         }
     }
     Ok(())

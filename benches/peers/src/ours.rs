@@ -29,7 +29,10 @@ impl Ours {
             velocity = {{ min = [-{SPEED}, -{SPEED}, -{SPEED}], max = [{SPEED}, {SPEED}, {SPEED}] }}"
         ))?;
         let format = TextureFormat::Rgba8UnormSrgb;
-        let drawing = gpu.map(|gpu| Renderer::new(gpu, &plan, format).map(|renderer| (gpu.clone(), renderer, gpu.texture("target", SIZE, format))));
+        let drawing = gpu.map(|gpu| {
+            Renderer::new(gpu, &plan, format)
+                .map(|renderer| (gpu.clone(), renderer, gpu.texture("target", SIZE, format)))
+        });
         Ok(Self { runner: Runner::new(&plan, gpu)?, drawing: drawing.transpose()? })
     }
 }
@@ -37,7 +40,9 @@ impl Ours {
 impl Side for Ours {
     fn frame(&mut self, draw: bool) -> Result<()> {
         let shot = self.runner.plan().shot((self.runner.steps() + 1) as f64 / 60.0, SIZE);
-        let Some(((gpu, renderer, target), simulation)) = self.drawing.as_mut().zip(self.runner.simulation()) else {
+        let Some(((gpu, renderer, target), simulation)) =
+            self.drawing.as_mut().zip(self.runner.simulation())
+        else {
             self.runner.take(&[Input::default()])?;
             return Ok(draw.then(|| self.runner.picture(&shot)).transpose().map(drop)?);
         };
