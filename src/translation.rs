@@ -37,7 +37,7 @@ fn every_shader_translates_to_spirv_msl_and_hlsl() {
     let mut options = Options::from(wgpu::TextureFormat::Rgba8Unorm);
     for (threads, samples) in [(Threads::Wide, 1), (Threads::Long, 4)] {
         (options.target.samples, options.softness) = (samples, Some(1.0));
-        let sources = Sources::new(&plan, Sizes::new(&plan, threads, 4096, false), &options);
+        let sources = Sources::new(&plan, Sizes::new(&plan, threads, 64, 1 << 27, false), &options);
         [
             sources.project().unwrap(),
             sources.bin(),

@@ -118,7 +118,7 @@ fn begin_batch() {
     let tiles = select(0u, tiles_across().x * tiles_across().y, pairs > 0u || progress.batches == 0u);
     bins.progress.batches++;
     pair_count = pairs;
-    calls.list = groups_for(pairs, STRIDE * LANES);
+    calls.list = groups_for(pairs, SPAN * LANES);
     calls.starts = groups_for(tiles + min(tiles, 1u), LANES);
     calls.runs = groups_for(divide_up(pairs, RUN), PATCH * PATCH);
     calls.fold = groups_for(pairs, RUN);
@@ -132,7 +132,7 @@ fn pairs_before(word: u32) -> u32 {
 @compute @workgroup_size(LANES)
 fn list(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     let thread = unfold(group) * LANES + lane;
-    let span = min(vec2u(thread, thread + 1u) * STRIDE, vec2u(pair_count));
+    let span = min(vec2u(thread, thread + 1u) * SPAN, vec2u(pair_count));
     if span.x == span.y {
         return;
     }

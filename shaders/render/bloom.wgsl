@@ -15,10 +15,13 @@ fn cover(@builtin(vertex_index) vertex: u32) -> Corner {
     return Corner(vec4f(place * vec2f(2.0, -2.0) + vec2f(-1.0, 1.0), 0.0, 1.0), place);
 }
 
+// By the bits, so that an infinity or a NaN from a half-float sum is caught too.
+fn finite(light: vec4f) -> vec4f {
+    return bitcast<vec4f>(min(bitcast<vec4u>(abs(light)), vec4u(bitcast<u32>(MOST_STORED))));
+}
+
 fn capped(light: vec4f) -> vec4f {
-    // By the bits, so that an infinity or a NaN from a half-float sum is caught too.
-    let stored = bitcast<vec4f>(min(bitcast<vec4u>(abs(light)), vec4u(bitcast<u32>(MOST_STORED))));
-    return vec4f(stored.rgb * (MOST_LIGHT / max(max(stored.r, stored.g), max(stored.b, MOST_LIGHT))), stored.a);
+    return light * (MOST_LIGHT / max(max(light.r, light.g), max(light.b, MOST_LIGHT)));
 }
 
 fn bilinear(image: texture_2d<f32>, pixel: vec2f) -> vec4f {
@@ -35,8 +38,8 @@ fn spread(pixel: vec2f, reach: f32) -> vec4f {
 fn gather(corner: Corner) -> @location(0) vec4f {
     let first = 2u * vec2u(corner.pixel.xy);
     let last = min(first + 1u, textureDimensions(source) - 1u);
-    let top = capped(textureLoad(source, first, 0)) + capped(textureLoad(source, vec2u(last.x, first.y), 0));
-    return 0.25 * (top + capped(textureLoad(source, vec2u(first.x, last.y), 0)) + capped(textureLoad(source, last, 0)));
+    let top = finite(textureLoad(source, first, 0)) + finite(textureLoad(source, vec2u(last.x, first.y), 0));
+    return capped(0.25 * (top + finite(textureLoad(source, vec2u(first.x, last.y), 0)) + finite(textureLoad(source, last, 0))));
 }
 
 @fragment

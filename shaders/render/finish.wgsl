@@ -24,7 +24,7 @@ fn heat_of(sprites: f32) -> vec3f {
 @fragment
 fn finish(corner: Corner) -> @location(0) vec4f {
     let pixel = floor(corner.place * backdrop.size) + 0.5;
-    let light = capped(textureLoad(source, vec2u(pixel), 0));
+    let light = finite(textureLoad(source, vec2u(pixel), 0));
     var glow = light.rgb;
     var behind = backdrop.color;
     if BLURS {

@@ -1,21 +1,22 @@
 // Drawing in compute: each tile's sprites are blended in registers, back to front.
 //
-// A burst piles thousands of sprites on one tile, so the sorted pairs are cut at every `RUN`. The
+// A burst piles thousands of sprites on one tile, so long lists of pairs are cut at every `RUN`. The
 // runs after a tile's first are painted apart and then folded together, which premultiplied colours
 // allow. A thread paints a square of `PATCH` pixels: one pixel on a GPU, and a whole tile on a
 // software driver.
 //
 // This shader runs without bounds checks, so it must keep its own indices in bounds.
 
+// Whether this is a batch after the first.
+override LATER: bool = false;
+
 const PIXELS = TILE * TILE;
 const PATCHES = PIXELS / (PATCH * PATCH);
 
-@group(0) @binding(7) var<storage> progress: Progress;
 @group(0) @binding(8) var<storage> pair_tiles: array<u32>;
 @group(0) @binding(9) var<storage> pair_sprites: array<u32>;
 @group(0) @binding(10) var<storage> starts: array<u32>;
 @group(0) @binding(11) var<storage, read_write> runs: array<vec4f>;
-// Half floats, in rows that are a multiple of 32 pixels long.
 @group(0) @binding(12) var<storage, read_write> canvas: array<vec2u>;
 
 var<private> light: array<array<vec4f, PATCH>, PATCH>;
@@ -41,7 +42,14 @@ fn tile_count() -> u32 {
 }
 
 fn tile_of(run: u32) -> u32 {
-    return min(pair_tiles[run * RUN], tile_count() - 1u);
+    return min(pair_tiles[min(run * RUN, PAIRS - 1u)], tile_count() - 1u);
+}
+
+// Where `tile`'s first run ends. A short list is not cut.
+fn first_end(tile: u32) -> u32 {
+    let start = starts[tile];
+    let end = starts[tile + 1u];
+    return select((start / RUN + 1u) * RUN, end, end - start <= RUN);
 }
 
 fn paint(corner: vec2u, start: u32, end: u32) {
@@ -54,7 +62,7 @@ fn paint(corner: vec2u, start: u32, end: u32) {
     }
     for (var pair = start; pair < end; pair++) {
         let index = min(pair_sprites[pair], SPRITES - 1u);
-        let sprite = unpack(shapes[index], colors[index]);
+        let sprite = sprite_at(index);
         let depth = depth_of(index);
         for (var y = 0u; y < PATCH; y++) {
             for (var x = 0u; x < PATCH; x++) {
@@ -73,7 +81,7 @@ fn paint_runs(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_ind
         return;
     }
     let tile = tile_of(run);
-    if starts[tile] == run * RUN {
+    if first_end(tile) > run * RUN {
         return;
     }
     let own = patch_of(thread);
@@ -85,53 +93,56 @@ fn paint_runs(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_ind
     }
 }
 
-// A thread for each pixel. A tile's second run takes in all its later ones.
-@compute @workgroup_size(PIXELS)
-fn fold_runs(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) pixel: u32) {
-    let run = unfold(group);
-    if run * RUN >= starts[tile_count()] {
-        return;
-    }
-    let tile = tile_of(run);
-    let end = divide_up(starts[tile + 1u], RUN);
-    if starts[tile] / RUN + 1u != run || run + 1u == end {
-        return;
-    }
-    var sum = vec4f();
-    for (var nearer = run; nearer < end; nearer++) {
-        sum = over(runs[nearer * PIXELS + pixel], sum);
-    }
-    runs[run * PIXELS + pixel] = sum;
+// The canvas has half floats, in rows that are a multiple of 32 pixels long.
+fn cell_of(pixel: vec2u) -> u32 {
+    return pixel.y * divide_up(u32(frame.size.x), 32u) * 32u + pixel.x;
 }
 
+fn load(cell: u32) -> vec4f {
+    let halves = canvas[cell];
+    return vec4f(unpack2x16float(halves.x), unpack2x16float(halves.y));
+}
+
+fn store(cell: u32, sum: vec4f) {
+    let stored = min(sum, vec4f(MOST_STORED));
+    canvas[cell] = vec2u(pack2x16float(stored.xy), pack2x16float(stored.zw));
+}
+
+// Each tile's first run. The first batch writes every tile, and the later ones paint over it.
 @compute @workgroup_size(PIXELS)
 fn paint_tiles(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     let thread = unfold(group) * PIXELS + lane;
     let tile = thread / PATCHES;
-    if tile >= tile_count() {
+    if tile >= tile_count() || (LATER && starts[tile] == starts[tile + 1u]) {
         return;
     }
-    let start = starts[tile];
-    let end = starts[tile + 1u];
-    let second = start / RUN + 1u;
-    let own = patch_of(thread);
-    let corner = corner_of(tile) + own;
-    paint(corner, start, min(second * RUN, end));
-
-    let pitch = divide_up(u32(frame.size.x), 32u) * 32u;
-    let later = progress.batches > 1u;
+    let corner = corner_of(tile) + patch_of(thread);
+    paint(corner, starts[tile], first_end(tile));
     for (var y = 0u; y < PATCH; y++) {
         for (var x = 0u; x < PATCH; x++) {
-            let pixel = (corner.y + y) * pitch + corner.x + x;
-            var sum = light[y][x];
-            if second * RUN < end {
-                sum = over(runs[second * PIXELS + (own.y + y) * TILE + own.x + x], sum);
+            let cell = cell_of(corner + vec2u(x, y));
+            if LATER {
+                store(cell, over(light[y][x], load(cell)));
+            } else {
+                store(cell, light[y][x]);
             }
-            if later {
-                sum = over(sum, vec4f(unpack2x16float(canvas[pixel].x), unpack2x16float(canvas[pixel].y)));
-            }
-            sum = min(sum, vec4f(MOST_STORED));
-            canvas[pixel] = vec2u(pack2x16float(sum.xy), pack2x16float(sum.zw));
         }
+    }
+}
+
+// A tile's second run lays itself and all the later ones over the canvas.
+@compute @workgroup_size(PIXELS / PATCH)
+fn fold_runs(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    let run = unfold(group);
+    let tile = tile_of(run);
+    let folds = run * RUN < starts[tile_count()] && first_end(tile) == run * RUN;
+    let end = divide_up(starts[tile + 1u], RUN);
+    for (var pixel = select(PIXELS, lane, folds); pixel < PIXELS; pixel += PIXELS / PATCH) {
+        let cell = cell_of(corner_of(tile) + vec2u(pixel % TILE, pixel / TILE));
+        var sum = load(cell);
+        for (var nearer = run; nearer < end; nearer++) {
+            sum = over(runs[nearer * PIXELS + pixel], sum);
+        }
+        store(cell, sum);
     }
 }

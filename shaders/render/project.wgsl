@@ -10,8 +10,8 @@ struct Looks {
 @group(0) @binding(2) var<storage> places: array<Place>;
 @group(0) @binding(3) var<storage> motions: array<Motion>;
 @group(0) @binding(4) var<storage> lives: array<Life>;
-@group(0) @binding(5) var<storage, read_write> shapes: array<Shape>;
-@group(0) @binding(6) var<storage, read_write> colors: array<vec2u>;
+@group(0) @binding(5) var<storage, read_write> sprites: array<Packed>;
+@group(0) @binding(6) var<storage, read_write> more_sprites: array<Packed>;
 @group(0) @binding(7) var<storage, read_write> keys: array<u32>;
 @group(0) @binding(8) var<storage, read_write> boxes: array<u32>;
 
@@ -151,20 +151,23 @@ fn project(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index)
     if index >= frame.guides + frame.slots {
         return;
     }
-    var shape: Shape;
+    var packed: Packed;
     var depth = 0.0;
     if GUIDES && index < frame.guides {
-        shape = shapes[index];
+        packed = sprites[index];
         depth = bitcast<f32>(FARTHEST - keys[index]);
     } else {
         let slot = index - frame.guides;
         let seen = projected(places[slot], motions[slot], lives[slot]);
-        shape = pack_shape(seen.sprite);
+        packed = pack(seen.sprite);
         depth = seen.depth;
-        shapes[index] = shape;
-        colors[index] = pack_color(seen.sprite.color);
+        if SPRITES > SPLIT && index >= SPLIT {
+            more_sprites[index - SPLIT] = packed;
+        } else {
+            sprites[index] = packed;
+        }
     }
-    let pixels = pixels_of(unpack(shape, vec2u()), frame.size);
+    let pixels = pixels_of(unpack(packed), frame.size);
     let visible = depth > 0.0 && all(pixels.xy <= pixels.zw);
     boxes[index * BOX_WORDS] = select(HIDDEN, pack_box(vec4u(vec4i(pixels)) / TILE), visible);
     if OCCLUDED {

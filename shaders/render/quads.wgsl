@@ -24,7 +24,7 @@ fn quad(@builtin(vertex_index) vertex: u32, @builtin(instance_index) instance: u
     } else if boxes[index * BOX_WORDS] == HIDDEN {
         return Quad();
     }
-    let sprite = unpack(shapes[index], colors[index]);
+    let sprite = sprite_at(index);
     // The margin is for the rasteriser's grid, which is as coarse as a sixteenth of a pixel.
     let corner = (vec2f(f32(vertex & 1u) * 2.0, f32(vertex & 2u)) - 1.0) * (outline(sprite) + 0.07);
     let pixel = sprite.center + sprite.axis * corner.x + vec2f(-sprite.axis.y, sprite.axis.x) * corner.y;

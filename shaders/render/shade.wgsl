@@ -1,11 +1,19 @@
 // The light that a sprite gives one pixel, on either drawing path. The twin of `src/cpu/shade.rs`.
 
-@group(0) @binding(1) var<storage> shapes: array<Shape>;
-@group(0) @binding(2) var<storage> colors: array<vec2u>;
+@group(0) @binding(1) var<storage> sprites: array<Packed>;
+@group(0) @binding(2) var<storage> more_sprites: array<Packed>;
 @group(0) @binding(3) var<storage> boxes: array<u32>;
 @group(0) @binding(4) var atlas: texture_2d_array<f32>;
 @group(0) @binding(5) var smooth_sampler: sampler;
 @group(0) @binding(6) var host_depth: HostDepth;
+
+fn sprite_at(index: u32) -> Sprite {
+    var packed = sprites[min(index, SPLIT - 1u)];
+    if SPRITES > SPLIT && index >= SPLIT {
+        packed = more_sprites[min(index, SPRITES - 1u) - SPLIT];
+    }
+    return unpack(packed);
+}
 
 fn overlap(distance: vec2f, half: vec2f) -> f32 {
     let shares = clamp(half + 0.5 - abs(distance), vec2f(), min(2.0 * half, vec2f(1.0)));

@@ -20,28 +20,26 @@ fn expand2(bits: u32) -> vec2f {
     return bitcast<vec2f>((vec2u(bits & 0xffffu, bits >> 16u) << vec2u(13u)) + bitcast<u32>(FAINTEST));
 }
 
-fn pack_shape(sprite: Sprite) -> Shape {
+fn pack(sprite: Sprite) -> Packed {
     var heading = LEVEL;
     if TURNS && any(sprite.axis != vec2f(1.0, 0.0)) {
         let diamond = sprite.axis.x * reciprocal(abs(sprite.axis.x) + abs(sprite.axis.y));
         heading = u32(i32((diamond + 1.0) * f32(HALF_HEADING) + 0.5)) | (u32(sprite.axis.y < 0.0) << 19u);
     }
-    return Shape(sprite.center, shrink2(sprite.half), heading | (sprite.figure << 20u));
+    let color = vec2u(shrink2(sprite.color.xy), shrink2(sprite.color.zw));
+    return Packed(sprite.center, shrink2(sprite.half), heading | (sprite.figure << 20u), color);
 }
 
-fn pack_color(color: vec4f) -> vec2u {
-    return vec2u(shrink2(color.xy), shrink2(color.zw));
-}
-
-fn unpack(shape: Shape, color: vec2u) -> Sprite {
+fn unpack(packed: Packed) -> Sprite {
     var axis = vec2f(1.0, 0.0);
-    if TURNS && (shape.style & 0xfffffu) != LEVEL {
-        let x = f32(i32(shape.style & 0x7ffffu)) * (1.0 / f32(HALF_HEADING)) - 1.0;
-        let y = select(1.0 - abs(x), abs(x) - 1.0, (shape.style & 0x80000u) != 0u);
+    if TURNS && (packed.style & 0xfffffu) != LEVEL {
+        let x = f32(i32(packed.style & 0x7ffffu)) * (1.0 / f32(HALF_HEADING)) - 1.0;
+        let y = select(1.0 - abs(x), abs(x) - 1.0, (packed.style & 0x80000u) != 0u);
         axis = vec2f(x, y) * inverse_root(x * x + y * y);
     }
-    let figure = select(shape.style >> 20u, GLOW, !(DISCS || BALLS || SQUARES || TEXTURES));
-    return Sprite(vec4f(expand2(color.x), expand2(color.y)), shape.center, expand2(shape.half), axis, figure);
+    let figure = select(packed.style >> 20u, GLOW, !(DISCS || BALLS || SQUARES || TEXTURES));
+    let color = vec4f(expand2(packed.color.x), expand2(packed.color.y));
+    return Sprite(color, packed.center, expand2(packed.half), axis, figure);
 }
 
 // Half its size with the half pixel over which a hard edge is smoothed.

@@ -41,7 +41,7 @@ fn advance(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index)
     if (dead & bit) != 0u {
         return;
     }
-    let first = work.blocks[index / (32u * SCAN_LANES)].x + work.words[index / 32u].survivors_before;
+    let first = work.blocks[unfold(group) * LANES / (32u * SCAN_LANES)].x + work.words[index / 32u].survivors_before;
     let slot = first + countOneBits(~dead & (bit - 1u));
     let old = old_particle(index);
     let kind = tables.kinds[kind_row(old)];

@@ -24,7 +24,7 @@ struct State {
 @group(0) @binding(4) var<storage> values: array<u32>;
 @group(0) @binding(5) var<storage, read_write> new_keys: array<u32>;
 @group(0) @binding(6) var<storage, read_write> new_values: array<u32>;
-@group(0) @binding(7) var<storage, read_write> dispatch: Groups;
+@group(0) @binding(7) var<storage, read_write> dispatch: array<Groups, 2>;
 
 fn digit_of(key: u32) -> u32 {
     var ordered = key;
@@ -71,7 +71,7 @@ fn begin(@builtin(local_invocation_index) lane: u32) {
         state.given = min(key_count, CAPACITY);
         state.run_length = clamp(divide_up(state.given, RUNS * TILE) * TILE, TILE, LONGEST_RUN);
         state.runs = divide_up(state.given, state.run_length);
-        dispatch = groups_for(state.runs, RUNS_A_GROUP);
+        dispatch = array(groups_for(state.runs, RUNS_A_GROUP), Groups(16u, 16u, u32(state.runs > 0u)));
     }
 }
 

@@ -134,6 +134,7 @@ impl World<'_> {
     }
 
     /// `old` born again at its emitter, at a random instant of the step so that none clump.
+    #[inline(always)]
     pub fn reborn(self, old: &Particle, kind: &Kind) -> Particle {
         let launch = &self.tables.launches[kind.home as usize];
         let lag = random(old.id, FOR_REBIRTH);

@@ -14,10 +14,13 @@ pub struct Image {
     texels: Vec<Vec4>,
 }
 
+pub fn finite(light: Vec4) -> Vec4 {
+    light.min(Vec4::splat(MOST_STORED))
+}
+
 /// `light`, no brighter than [`MOST_LIGHT`] and of the same hue.
-pub fn capped(light: Vec4) -> Vec4 {
-    let stored = light.min(Vec4::splat(MOST_STORED));
-    (stored * (MOST_LIGHT / stored.max_element().max(MOST_LIGHT))).with_w(stored.w)
+fn capped(light: Vec4) -> Vec4 {
+    light * (MOST_LIGHT / light.truncate().max_element().max(MOST_LIGHT))
 }
 
 /// What a linear sampler that clamps to the edge gives at `pixel`.
@@ -66,11 +69,13 @@ pub fn halo(light: &[Vec4], size: UVec2) -> Image {
     let mut gathered = Image::new(sizes[0], |pixel| {
         let first = 2 * pixel.as_uvec2();
         let last = (first + 1).min(size - 1);
-        let at = |x: u32, y: u32| capped(light[(y * size.x + x) as usize]);
-        0.25 * (at(first.x, first.y)
-            + at(last.x, first.y)
-            + at(first.x, last.y)
-            + at(last.x, last.y))
+        let at = |x: u32, y: u32| finite(light[(y * size.x + x) as usize]);
+        capped(
+            0.25 * (at(first.x, first.y)
+                + at(last.x, first.y)
+                + at(first.x, last.y)
+                + at(last.x, last.y)),
+        )
     });
     add_coarser(&mut gathered, &sizes[1..]);
     gathered

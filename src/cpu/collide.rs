@@ -75,7 +75,7 @@ fn crossing(gap: f32, lead: f32, bend: f32) -> f32 {
 impl<'a> World<'a> {
     fn colliders_for(self, particle: &Particle) -> impl Iterator<Item = (usize, &'a Collider)> {
         let rows = self.tables.colliders.iter().enumerate();
-        rows.filter(move |(row, _)| self.applies(particle, self.tables.forces.len() + row))
+        rows.filter(move |(row, _)| self.applies(particle.kind(), self.tables.forces.len() + row))
     }
 
     /// Where `particle` is once it is out of whatever it was born or put inside.
@@ -91,7 +91,7 @@ impl<'a> World<'a> {
     #[inline]
     pub fn collide(
         self,
-        particle: &Particle,
+        particle: Particle,
         kind: &Kind,
         acceleration: Vec3,
         drift: Vec3,
@@ -99,8 +99,8 @@ impl<'a> World<'a> {
         hold: bool,
     ) -> Flight {
         let dt = self.step.dt;
-        let mut flight = Flight::take_off(particle, seconds);
-        flight.position = self.pushed_out(particle, kind);
+        let mut flight = Flight::take_off(&particle, seconds);
+        flight.position = self.pushed_out(&particle, kind);
         let mut physical = flight.position;
         let mut supports = UNSUPPORTED;
         let mut left = seconds;
@@ -116,7 +116,7 @@ impl<'a> World<'a> {
             let chord = (physical - flight.position) + shift;
             let mut first = Touch { normal: Vec3::ZERO, amount: MISS };
             let mut struck = None;
-            for (row, collider) in self.colliders_for(particle) {
+            for (row, collider) in self.colliders_for(&particle) {
                 let touch = sweep(collider, flight.position, chord, kind.radius);
                 if touch.amount < first.amount && !supports.rows.contains(&row) {
                     (first, struck) = (touch, Some(row));

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use glam::{Vec3, Vec4, Vec4Swizzles};
 
-use super::bloom::{capped, for_each_pixel, halo};
+use super::bloom::{finite, for_each_pixel, halo};
 use super::scenery::scenery;
 use crate::exact::random::random;
 use crate::plan::Shot;
@@ -28,7 +28,7 @@ fn filmic(light: Vec3) -> Vec3 {
 pub fn finish(pixels: &mut [Vec4], shot: &Shot, backdrop: &Backdrop) {
     let halo = shot.finish.blurs().then(|| halo(pixels, shot.view.size));
     for_each_pixel(pixels, shot.view.size.x, |color, pixel| {
-        let light = capped(*color);
+        let light = finite(*color);
         let (mut glow, mut behind) = (light.xyz(), backdrop.color);
         if let Some(halo) = &halo {
             glow += halo.bilinear(0.5 * pixel).xyz() * (backdrop.bloom * backdrop.level_weight);

@@ -47,65 +47,81 @@ fn closest_squared(start: Vec3, span: Vec3) -> f32 {
 }
 
 impl World<'_> {
+    #[inline(always)]
     fn random_vector(self, particle: &Particle, force: &Force, row: usize) -> Vec3 {
         let draw = self.step.now.wrapping_sub(particle.born) / force.interval;
         force.vector
             * (2.0 * random3(descend(descend(particle.id, row as u32), draw), FOR_NOISE) - 1.0)
     }
 
+    #[inline(always)]
     pub fn acceleration_at(self, particle: &Particle, kind: &Kind, position: Vec3) -> Vec3 {
-        self.forces_on(*particle).fold(kind.gravity, |sum, (row, force)| match force.form {
-            WELL => {
-                let offset = force.position - position;
-                let inverse = inverse_root(dot3(offset, offset) + force.softening);
-                let mut pull = force.strength * weakened(inverse, force.falloff);
-                if force.receding != 1.0 && dot3(offset, particle.velocity) < -TINY {
-                    pull *= force.receding;
+        let mut sum = kind.gravity;
+        for (row, force) in self.forces_on(particle.kind()) {
+            sum += match force.form {
+                WELL => {
+                    let offset = force.position - position;
+                    let inverse = inverse_root(dot3(offset, offset) + force.softening);
+                    let mut pull = force.strength * weakened(inverse, force.falloff);
+                    if force.receding != 1.0 && dot3(offset, particle.velocity) < -TINY {
+                        pull *= force.receding;
+                    }
+                    offset * inverse * pull
                 }
-                sum + offset * inverse * pull
-            }
-            VORTEX => {
-                let around = cross3(force.axis, position - force.position);
-                let inverse = inverse_root(dot3(around, around) + force.softening);
-                sum + around * inverse * (force.strength * weakened(inverse, force.falloff))
-            }
-            TURBULENCE => {
-                sum + curl_noise(position * force.cells - force.position) * force.strength
-            }
-            CUSTOM => self.tables.twins[row].map_or(sum, |twin| {
-                let (Particle { velocity, id, .. }, Step { now, dt, .. }) = (*particle, *self.step);
-                let (age, time) = (in_steps(particle.age_at(now)) * dt, to_float(now) * dt);
-                sum + twin(&Probe { position, velocity, parameters: force.vector, id, age, time })
-            }),
-            JOLT => sum + self.random_vector(particle, force, row),
-            PUSH => sum + force.vector,
-            _ => sum,
-        })
+                VORTEX => {
+                    let around = cross3(force.axis, position - force.position);
+                    let inverse = inverse_root(dot3(around, around) + force.softening);
+                    around * inverse * (force.strength * weakened(inverse, force.falloff))
+                }
+                TURBULENCE => curl_noise(position * force.cells - force.position) * force.strength,
+                CUSTOM => {
+                    let Some(twin) = self.tables.twins[row] else { continue };
+                    let (Particle { velocity, id, .. }, Step { now, dt, .. }) =
+                        (*particle, *self.step);
+                    let (age, time) = (in_steps(particle.age_at(now)) * dt, to_float(now) * dt);
+                    twin(&Probe { position, velocity, parameters: force.vector, id, age, time })
+                }
+                JOLT => self.random_vector(particle, force, row),
+                PUSH => force.vector,
+                _ => continue,
+            };
+        }
+        sum
     }
 
     /// The random velocity that moves `particle` without becoming part of its own.
+    #[inline(always)]
     pub fn wander(self, particle: &Particle) -> Vec3 {
-        let wandering = self.forces_on(*particle).filter(|(_, force)| force.form == WANDER);
-        wandering
-            .fold(Vec3::ZERO, |sum, (row, force)| sum + self.random_vector(particle, force, row))
+        let mut sum = Vec3::ZERO;
+        for (row, force) in self.forces_on(particle.kind()) {
+            if force.form == WANDER {
+                sum += self.random_vector(particle, force, row);
+            }
+        }
+        sum
     }
 
     /// Whether the way from where `particle` is to `end` passes within a well's capture radius.
+    #[inline(always)]
     pub fn captured(self, particle: &Particle, end: Vec3) -> bool {
-        self.forces_on(*particle).filter(|(_, force)| force.form == WELL && force.reach > 0.0).any(
-            |(_, well)| {
-                closest_squared(particle.position - well.position, end - particle.position)
-                    < well.reach * well.reach
-            },
-        )
+        let (start, mut caught) = (particle.position, false);
+        for (_, well) in self.forces_on(particle.kind()) {
+            if well.form == WELL && well.reach > 0.0 {
+                caught |=
+                    closest_squared(start - well.position, end - start) < well.reach * well.reach;
+            }
+        }
+        caught
     }
 
     /// `particle` once the controls have placed, driven or flicked it.
+    #[inline(always)]
     pub fn controlled(self, mut particle: Particle, kind: &Kind) -> Particle {
         if particle.state >> PAUSE_SHIFT != 0 {
             particle.state -= 1 << PAUSE_SHIFT;
         }
-        for (_, control) in self.forces_on(particle).filter(|(_, control)| control.strength != 0.0)
+        for (_, control) in
+            self.forces_on(particle.kind()).filter(|(_, control)| control.strength != 0.0)
         {
             match control.form {
                 PLACE => (particle.position, particle.velocity) = (control.position, Vec3::ZERO),

@@ -23,7 +23,7 @@ fn limited(v: Vec3, most: f32) -> Vec3 {
 }
 
 /// `t` seconds of flight from the velocity `start`.
-#[inline]
+#[inline(always)]
 pub fn glide(kind: &Kind, start: Vec3, acceleration: Vec3, friction: f32, t: f32) -> Glide {
     let gain = acceleration * t;
     let mut velocity = start + gain;

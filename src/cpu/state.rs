@@ -15,16 +15,14 @@ impl<'a> World<'a> {
         &self.tables.kinds[particle.kind() as usize]
     }
 
-    /// Whether force or collider `row` acts on `particle`. Colliders are counted after the forces.
-    pub fn applies(self, particle: &Particle, row: usize) -> bool {
-        let word = || {
-            self.tables.filters[particle.kind() as usize * self.tables.filter_words() + row / 32]
-        };
+    /// Whether force or collider `row` acts on `kind`. Colliders are counted after the forces.
+    pub fn applies(self, kind: u32, row: usize) -> bool {
+        let word = || self.tables.filters[kind as usize * self.tables.filter_words() + row / 32];
         self.tables.filters.is_empty() || word() >> (row % 32) & 1 != 0
     }
 
-    /// The forces that act on `particle`, with their rows.
-    pub fn forces_on(self, particle: Particle) -> impl Iterator<Item = (usize, &'a Force)> {
-        self.tables.forces.iter().enumerate().filter(move |(row, _)| self.applies(&particle, *row))
+    /// The forces that act on `kind`, with their rows.
+    pub fn forces_on(self, kind: u32) -> impl Iterator<Item = (usize, &'a Force)> {
+        self.tables.forces.iter().enumerate().filter(move |(row, _)| self.applies(kind, *row))
     }
 }

@@ -66,7 +66,7 @@ impl World<'_> {
         Vec3::select(outside, signs(local) * laps * (2.0 * limit), Vec3::ZERO)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn travel(self, original: &Particle, kind: &Kind, steps: f32, hold: bool) -> Flight {
         let particle = self.controlled(*original, kind);
         let seconds = steps * self.step.dt;
@@ -86,7 +86,7 @@ impl World<'_> {
             flight.position = particle.position + (free.shift + drift * seconds);
             flight.velocity = free.velocity;
         } else {
-            flight = self.collide(&particle, kind, acceleration, drift, seconds, hold);
+            flight = self.collide(particle, kind, acceleration, drift, seconds, hold);
         }
         if self.captured(&particle, flight.position) {
             flight.ending = Ending::Died;
@@ -106,7 +106,7 @@ impl World<'_> {
 }
 
 /// `original` at the end of `flight`, with tiny values snapped to zero and a blow-up caught.
-#[inline]
+#[inline(always)]
 pub fn landed(original: &Particle, flight: &Flight) -> Particle {
     let sound = |v: Vec3| v.abs().cmple(Vec3::splat(HUGE)).all();
     if !(sound(flight.position) && sound(flight.velocity)) {

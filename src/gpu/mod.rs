@@ -98,9 +98,10 @@ impl Gpu {
         if self.threads == Threads::Wide { wide } else { long }
     }
 
-    /// Groups in each row of a folded dispatch. A last row that is part empty wastes little.
+    /// Groups in each row of a folded dispatch. Rows are short since lavapipe gives each core an
+    /// equal stretch of the groups, so a long last row that is mostly empty would idle a core.
     pub(crate) fn fold(&self) -> u32 {
-        self.device.limits().max_compute_workgroups_per_dimension.min(4096)
+        self.choose(64, 16)
     }
 
     /// The bytes of the largest buffer that a shader can be given.

@@ -24,8 +24,8 @@ crate::layout::shared! {
         LEAST_DISC: f32 = 1.5;
         /// Light is scaled down to this before bloom, so that the sum of its levels fits a half float.
         MOST_LIGHT: f32 = 4096.0;
-        /// About the largest half float.
-        MOST_STORED: f32 = 65_000.0;
+        /// Light is clamped to this, which with its halo still fits a half float.
+        MOST_STORED: f32 = 60_000.0;
         /// The filmic tonemap leaves light below this as it is.
         KNEE: f32 = 0.5;
 

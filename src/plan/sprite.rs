@@ -19,11 +19,12 @@ crate::layout::shared! {
         LEVEL: u32 = 2 * HALF_HEADING;
     }
 
-    struct Shape {
+    struct Packed {
         center: Vec2,
         half: u32,
         /// The axis, as a point on a diamond, in 20 bits; then the figure.
         style: u32,
+        color: UVec2,
     }
 }
 
@@ -37,12 +38,6 @@ pub(crate) struct Sprite {
     pub half: Vec2,
     pub axis: Vec2,
     pub figure: u32,
-}
-
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Packed {
-    pub shape: Shape,
-    pub color: UVec2,
 }
 
 fn shrink2(pair: Vec2) -> u32 {
@@ -65,12 +60,12 @@ impl Sprite {
             heading = ((diamond + 1.0) * HALF_HEADING as f32 + 0.5) as u32
                 | u32::from(self.axis.y < 0.0) << 19;
         }
-        let shape = Shape {
+        Packed {
             center: self.center,
             half: shrink2(self.half),
             style: heading | self.figure << 20,
-        };
-        Packed { shape, color: UVec2::new(shrink2(self.color.xy()), shrink2(self.color.zw())) }
+            color: UVec2::new(shrink2(self.color.xy()), shrink2(self.color.zw())),
+        }
     }
 
     /// The first and the last pixel that it can touch. The first is past the last if there is none.
@@ -94,14 +89,14 @@ impl Sprite {
 impl Packed {
     #[inline]
     pub fn unpack(&self) -> Sprite {
-        let Shape { center, half, style } = self.shape;
+        let Self { center, half, style, color } = *self;
         let mut axis = Vec2::X;
         if style & 0xfffff != LEVEL {
             let x = (style & 0x7ffff) as f32 * (1.0 / HALF_HEADING as f32) - 1.0;
             let y = if style & 0x80000 != 0 { x.abs() - 1.0 } else { 1.0 - x.abs() };
             axis = Vec2::new(x, y) * inverse_root(x * x + y * y);
         }
-        let color = Vec4::from((expand2(self.color.x), expand2(self.color.y)));
+        let color = Vec4::from((expand2(color.x), expand2(color.y)));
         Sprite { color, center, half: expand2(half), axis, figure: style >> 20 }
     }
 }

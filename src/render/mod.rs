@@ -60,8 +60,7 @@ impl Renderer {
     pub fn new(gpu: &Gpu, plan: &Plan, options: impl Into<Options>) -> Result<Self> {
         let options: Options = options.into();
         let software = gpu.threads == Threads::Long;
-        let sizes =
-            Sizes::for_device(plan, gpu, software || options.path == Some(DrawPath::Compute));
+        let sizes = Sizes::for_device(plan, gpu, options.path == Some(DrawPath::Compute));
         plan.fit(
             particles_that_fit(&gpu.device.limits()) - u64::from(sizes.sprites - plan.capacity()),
             "on this adapter",

@@ -51,30 +51,38 @@ pub(super) enum Row {
 pub(crate) struct Sizes {
     /// The most sprites, guides included.
     pub sprites: u32,
+    /// Those that fit in one buffer. Painting reads sprites at random, so each is kept in one
+    /// piece, though that makes them the one thing that can need a second buffer.
+    pub split: u32,
     /// Pairs of a tile and a sprite in one batch.
     pub pairs: u32,
     pub batches: u32,
-    /// Sprites or pairs that one thread lists.
+    /// The sprites that one thread measures, and the pairs that one lists.
     pub stride: u32,
+    pub span: u32,
     pub scan_lanes: u32,
     pub patch: u32,
     pub fold: u32,
 }
 
 impl Sizes {
-    pub fn new(plan: &Plan, threads: Threads, fold: u32, persists: bool) -> Self {
+    /// With `forced`, the compute path has been asked for, and gets more batches.
+    pub fn new(plan: &Plan, threads: Threads, fold: u32, most_bytes: u64, forced: bool) -> Self {
         let guides = if plan.scene().render.guides.is_empty() { 0 } else { Plan::MOST_GUIDES };
         let sprites = plan.capacity().saturating_add(guides).max(1);
         // A batch has about one pair for each pixel of a 1080p picture.
         let pairs = sprites.saturating_mul(8).clamp(1 << 18, 1 << 21).next_multiple_of(RUN);
-        let batches = (sprites.div_ceil(pairs / 4) + 1).max(if persists { 32 } else { 0 });
-        let [stride, scan_lanes, patch] =
-            if threads == Threads::Wide { [4, 256, 1] } else { [32, 8, TILE] };
-        Self { sprites, pairs, batches, stride, scan_lanes, patch, fold }
+        // Past this many tiles for each sprite, the rasteriser is as fast.
+        let (tiles, fewest) = if threads == Threads::Wide { (4, 0) } else { (16, 6) };
+        let batches = (sprites.div_ceil(pairs / tiles) + 1).max(if forced { 32 } else { fewest });
+        let [stride, span, scan_lanes, patch] =
+            if threads == Threads::Wide { [4, 4, 256, 1] } else { [32, 136, 8, TILE] };
+        let split = (most_bytes / size_of::<sprite::Packed>() as u64).min(sprites.into()) as u32;
+        Self { sprites, split, pairs, batches, stride, span, scan_lanes, patch, fold }
     }
 
-    pub fn for_device(plan: &Plan, gpu: &Gpu, persists: bool) -> Self {
-        Self::new(plan, gpu.threads, gpu.fold(), persists)
+    pub fn for_device(plan: &Plan, gpu: &Gpu, forced: bool) -> Self {
+        Self::new(plan, gpu.threads, gpu.fold(), gpu.most_bytes(), forced)
     }
 
     pub fn blocks(&self) -> u32 {
@@ -114,9 +122,11 @@ impl Sources {
             ("KEYS", rows(looks.keys.len())),
             ("COLORS", rows(looks.colors.len())),
             ("SPRITES", sizes.sprites),
+            ("SPLIT", sizes.split),
             ("PAIRS", sizes.pairs),
             ("BATCHES", sizes.batches),
             ("STRIDE", sizes.stride),
+            ("SPAN", sizes.span),
             ("SCAN_LANES", sizes.scan_lanes),
             ("BLOCKS", sizes.blocks()),
             ("PATCH", sizes.patch),

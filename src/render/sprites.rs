@@ -1,7 +1,7 @@
 //! The sprites of a frame: projected, culled and put in order.
 
 use bytemuck::{bytes_of, cast_slice};
-use glam::{UVec2, Vec4};
+use glam::Vec4;
 use wgpu::BindingResource;
 use wgpu::util::DeviceExt;
 
@@ -10,7 +10,7 @@ use super::shader::{Progress, Row, Sizes, Sources};
 use crate::gpu::{Call, Gpu, Kernel, Shader};
 use crate::plan::frame::Frame;
 use crate::plan::look::{Key, Look};
-use crate::plan::sprite::Shape;
+use crate::plan::sprite::Packed;
 use crate::plan::{Atlas, Plan, Shot};
 use crate::sim::{Simulation, Streams};
 use crate::sort::{SortBuffers, Sorter};
@@ -20,8 +20,8 @@ use crate::{Error, Result};
 pub(super) struct Sprites {
     pub frame: wgpu::Buffer,
     pub tables: wgpu::Buffer,
-    shapes: wgpu::Buffer,
-    colors: wgpu::Buffer,
+    /// The second holds those past [`Sizes::split`].
+    packed: [wgpu::Buffer; 2],
     boxes: wgpu::Buffer,
     keys: wgpu::Buffer,
     pub order: wgpu::Buffer,
@@ -62,8 +62,8 @@ impl Sprites {
         Ok(Self {
             frame: gpu.uniform::<Frame>("frame"),
             tables,
-            shapes: each("shapes", size_of::<Shape>() as u64),
-            colors: each("colors", 8),
+            packed: [sizes.split, (sizes.sprites - sizes.split).max(1)]
+                .map(|count| gpu.storage("sprites", size_of::<Packed>() as u64 * u64::from(count))),
             boxes: each("boxes", if options.softness.is_some() { 8 } else { 4 }),
             calls: gpu.dispatches("frame dispatches", Row::Draw as u64 + 2),
             atlas: atlas(gpu, &looks.atlas),
@@ -92,13 +92,12 @@ impl Sprites {
         let buffers = [
             ("frame", &self.frame),
             ("tables", &self.tables),
-            ("shapes", &self.shapes),
-            ("colors", &self.colors),
+            ("sprites", &self.packed[0]),
+            ("more_sprites", &self.packed[1]),
             ("boxes", &self.boxes),
             ("keys", &self.keys),
             ("order", &self.order),
             ("bins", &self.bins),
-            ("progress", &self.bins),
             ("sprite_count", &self.bins),
             ("calls", &self.calls),
         ];
@@ -129,13 +128,10 @@ impl Sprites {
             hardness: softness.max(1e-6).recip(),
             ..frame
         };
-        let shapes: Vec<Shape> = guides.iter().map(|(packed, _)| packed.shape).collect();
-        let colors: Vec<UVec2> = guides.iter().map(|(packed, _)| packed.color).collect();
-        let keys: Vec<u32> = guides.iter().map(|&(_, key)| key).collect();
+        let (packed, keys): (Vec<Packed>, Vec<u32>) = guides.into_iter().unzip();
         let writes = [
             (&self.frame, 0, bytes_of(&frame)),
-            (&self.shapes, 0, cast_slice(&shapes)),
-            (&self.colors, 0, cast_slice(&colors)),
+            (&self.packed[0], 0, cast_slice(&packed)),
             (&self.keys, 0, cast_slice(&keys)),
         ];
         gpu.upload(encoder, &writes);
@@ -157,8 +153,8 @@ impl Sprites {
     pub fn bytes(&self) -> u64 {
         let buffers = [
             &self.tables,
-            &self.shapes,
-            &self.colors,
+            &self.packed[0],
+            &self.packed[1],
             &self.boxes,
             &self.keys,
             &self.order,

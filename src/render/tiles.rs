@@ -13,7 +13,7 @@ use crate::sort::{Job, SortBuffers, Sorter};
 pub(super) struct Tiles {
     batches: u32,
     /// In the order in which they run.
-    kernels: [Kernel; 8],
+    kernels: [Kernel; 9],
     pair_count: wgpu::Buffer,
     pairs: [wgpu::Buffer; 2],
     runs: wgpu::Buffer,
@@ -46,11 +46,12 @@ impl Tiles {
         let [measure, settle, begin, list, starts] =
             ["measure", "settle", "begin_batch", "list", "find_starts"]
                 .map(|entry| bin.kernel(entry));
-        let [runs, fold, tiles] =
-            ["paint_runs", "fold_runs", "paint_tiles"].map(|entry| paint.kernel(entry));
+        let [first, later] =
+            [0.0, 1.0].map(|later| paint.kernel_with("paint_tiles", &[("LATER", later)]));
+        let [runs, fold] = ["paint_runs", "fold_runs"].map(|entry| paint.kernel(entry));
         Self {
             batches: sizes.batches,
-            kernels: [measure, settle, begin, list, starts, runs, fold, tiles],
+            kernels: [measure, settle, begin, list, starts, first, later, runs, fold],
             pair_count: gpu.storage("pair count", 4),
             pairs: ["pair tiles", "pair sprites"]
                 .map(|label| gpu.storage(label, 4 * u64::from(sizes.pairs))),
@@ -100,7 +101,7 @@ impl Tiles {
             resources.push(("host_depth", wgpu::BindingResource::TextureView(depth)));
             kernel.bind(&resources)
         };
-        let [measure, settle, begin, list, find_starts, runs, fold, tiles] =
+        let [measure, settle, begin, list, find_starts, first, later, runs, fold] =
             std::array::from_fn(|index| {
                 call(&self.kernels[index], if index < 4 { &self.pairs } else { &sorter.sorted })
             });
@@ -117,7 +118,8 @@ impl Tiles {
                 find_starts.run_indirect(pass, calls, Row::Starts as u64);
             });
             gpu.timers.compute(encoder, "paint", |pass| {
-                for (call, row) in [(&runs, Row::Runs), (&fold, Row::Fold), (&tiles, Row::Tiles)] {
+                let tiles = if batch == 0 { &first } else { &later };
+                for (call, row) in [(tiles, Row::Tiles), (&runs, Row::Runs), (&fold, Row::Fold)] {
                     call.run_indirect(pass, calls, row as u64);
                 }
             });

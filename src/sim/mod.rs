@@ -45,7 +45,8 @@ impl Simulation {
             scan_lanes: gpu.choose(256, 8),
             fold: gpu.fold(),
         };
-        let dispatchable = u64::from(sizes.fold).pow(2) * u64::from(sizes.lanes);
+        let rows = gpu.device.limits().max_compute_workgroups_per_dimension;
+        let dispatchable = u64::from(rows) * u64::from(sizes.fold * sizes.lanes);
         plan.fit(particles_that_fit(&gpu.device.limits()).min(dispatchable), "on this adapter")?;
         let source = shader::source(plan, sizes).map_err(Error::Argument)?;
         let shader = Shader::new(gpu, "simulation", &source);

@@ -150,7 +150,7 @@ impl Sorter {
         let most_runs = runs.min(capacity.div_ceil(tile)).max(capacity.div_ceil(longest_run));
         let state = gpu.storage("sort state", 12 + 1024 * u64::from(job.passes));
         let table = gpu.storage("sort table", 1024 * u64::from(most_runs));
-        let dispatch = gpu.dispatches("sort dispatch", 1);
+        let dispatch = gpu.dispatches("sort dispatch", 2);
         let sides = [
             [keys.clone(), values.clone()],
             [gpu.storage("spare keys", size), gpu.storage("spare values", size)],
@@ -192,7 +192,7 @@ impl Sorter {
         self.begin.run(pass, [1, 1]);
         for [count, place, scatter] in &self.passes {
             count.run_indirect(pass, &self.dispatch, 0);
-            place.run(pass, [16, 16]);
+            place.run_indirect(pass, &self.dispatch, 1);
             scatter.run_indirect(pass, &self.dispatch, 0);
         }
     }

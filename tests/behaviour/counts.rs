@@ -26,7 +26,7 @@ fn bursts_that_fill_the_capacity_are_whole() {
 
 #[test]
 fn each_particle_past_one_row_of_a_dispatch_moves_once() {
-    let limits = wgpu::Limits { max_compute_workgroups_per_dimension: 16, ..Default::default() };
+    let limits = wgpu::Limits { max_compute_workgroups_per_dimension: 64, ..Default::default() };
     let narrow = limited(limits);
     let plan = plan(
         "particle.a = { lifetime = [0.4, 1.6] }

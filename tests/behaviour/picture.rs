@@ -77,6 +77,22 @@ fn every_path_matches_the_cpu_and_none_does_without_the_sort() {
 }
 
 #[test]
+fn sprites_past_one_buffer_are_drawn() {
+    let small =
+        limited(wgpu::Limits { max_storage_buffer_binding_size: 8 << 20, ..Default::default() });
+    let plan = lone(
+        FLAT,
+        "color = 'random', blend = 'alpha', size = 0.5",
+        "count = 500_000, speed = [0, 40]",
+    );
+    let reference = picture(&mut Runner::new(&plan, None).unwrap(), 0.5, [256, 256]);
+    for path in [DrawPath::Instanced, DrawPath::Compute] {
+        let mut runner = Runner::new(&plan, Some(&small)).unwrap().with_path(Some(path));
+        assert_alike(&reference, &picture(&mut runner, 0.5, [256, 256]), path.name());
+    }
+}
+
+#[test]
 fn sprites_that_fill_the_picture_are_all_drawn() {
     let kind = "sprite = 'square', size = 500, opacity = 0.002, blend = 'alpha'";
     for mut runner in

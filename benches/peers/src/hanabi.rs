@@ -68,6 +68,7 @@ impl Hanabi {
             })
             .set(RenderPlugin { synchronous_pipeline_compilation: true, ..default() })
             .disable::<PipelinedRenderingPlugin>()
+            .disable::<bevy::winit::WinitPlugin>()
             .disable::<bevy::log::LogPlugin>();
         app.add_plugins((plugins, HanabiPlugin));
         app.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_secs_f64(
