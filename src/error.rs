@@ -37,8 +37,14 @@ pub enum Error {
         /// What sets the limit.
         place: &'static str,
     },
+    /// The system has too little memory for the CPU backend.
+    #[error("there is not enough memory for {capacity} particles on the CPU; lower the density")]
+    NoMemory {
+        /// The capacity asked for.
+        capacity: u64,
+    },
     /// The CPU was asked to run a custom force that is only in WGSL.
-    #[error("{0} has no Rust twin, so it runs only on the GPU and cannot be compared")]
+    #[error("{0} has no Rust twin, so it cannot run on the CPU, alone or for a comparison")]
     NoTwin(String),
     /// An argument is out of range.
     #[error("{0}")]

@@ -185,12 +185,10 @@ impl Runner {
         match &self.engine {
             Engine::Cpu(simulation) => Ok(simulation.particles().copied().collect()),
             Engine::Gpu(on) => {
-                let counts =
-                    on.gpu.submit(|encoder| on.simulation.read_counts(encoder)).wait(&on.gpu)?;
+                let slots =
+                    on.gpu.submit(|encoder| on.simulation.read_slots(encoder)).wait(&on.gpu)?;
                 on.gpu
-                    .submit(|encoder| {
-                        on.simulation.read_particles(encoder, counts.live + counts.lost)
-                    })
+                    .submit(|encoder| on.simulation.read_particles(encoder, slots.into()))
                     .wait(&on.gpu)
             }
         }

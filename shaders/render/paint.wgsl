@@ -104,7 +104,8 @@ fn load(cell: u32) -> vec4f {
 }
 
 fn store(cell: u32, sum: vec4f) {
-    let stored = min(sum, vec4f(MOST_STORED));
+    // Some drivers round half floats down, which would darken a pixel with every batch.
+    let stored = bitcast<vec4f>((bitcast<vec4u>(min(sum, vec4f(MOST_STORED))) + 0x1000u) & vec4u(0xffffe000u));
     canvas[cell] = vec2u(pack2x16float(stored.xy), pack2x16float(stored.zw));
 }
 

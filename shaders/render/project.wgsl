@@ -89,7 +89,8 @@ fn projected(place: Place, motion: Motion, life: Life) -> Projected {
     let age = in_steps(minus(Fixed(0u, frame.now), birth_of(motion.tag, life.born))) - frame.lag;
     let lived = age - select(0.0, draw(look.delay, id, FOR_DELAY), DELAYS);
     let seconds = max(lived, 0.0) * frame.dt;
-    let progress = select(0.0, clamp(lived * reciprocal(draw(look.lifetime, id, FOR_LIFETIME)), 0.0, 1.0), look.mortal != 0u);
+    let lifetime = draw(look.lifetime, id, FOR_LIFETIME);
+    let progress = select(0.0, clamp(lived * reciprocal(lifetime), 0.0, 1.0), look.mortal != 0u);
     let key = key_at(look, progress);
 
     let position = place.position - motion.velocity * (frame.lag * frame.dt);
@@ -142,7 +143,8 @@ fn projected(place: Place, motion: Motion, life: Life) -> Projected {
         }
     }
     let bright = any(sprite.color > vec4f(FAINTEST)) && radius > 1e-6;
-    return Projected(sprite, select(0.0, depth, bright && lived > -1e-3 && depth > NEAR && (life.state & LOST) == 0u));
+    let alive = lived > -1e-3 && (look.mortal == 0u || lived < lifetime) && (life.state & LOST) == 0u;
+    return Projected(sprite, select(0.0, depth, bright && alive && depth > NEAR));
 }
 
 @compute @workgroup_size(LANES)

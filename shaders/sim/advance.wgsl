@@ -172,7 +172,11 @@ fn bear(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
     }
     let particle = newborn(tables.launches[select(row, 0u, LAUNCHES == 1u)], origin);
     store(slot, particle);
-    mark(slot, particle, tables.kinds[kind_row(particle)]);
+    let kind = tables.kinds[kind_row(particle)];
+    mark(slot, particle, kind);
+    if MORTALS && (particle.state & LOST) == 0u && !before(age_of(particle), lifespan(kind, particle.id)) {
+        atomicAdd(&work.spent, 1u);
+    }
     if entered > 0u {
         enter(kind_row(particle), BORN, min(entered, work.counters.slots - slot));
     }

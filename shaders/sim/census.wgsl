@@ -98,6 +98,7 @@ fn settle(@builtin(local_invocation_index) lane: u32) {
         let births = min(wanted, CAPACITY - counters.survivors);
         counters.slots = counters.survivors + births;
         work.counters = counters;
+        atomicStore(&work.spent, 0u);
         dispatches[0] = groups_for(counters.slots, 32u * SCAN_LANES);
         dispatches[1] = groups_for(counters.previous, LANES);
         dispatches[2] = groups_for(births, LANES);

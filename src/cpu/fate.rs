@@ -37,6 +37,13 @@ pub fn lifespan(kind: &Kind, id: u32) -> Fixed {
     delay_of(kind, id) + fixed(draw(kind.lifetime, id, FOR_LIFETIME))
 }
 
+/// Whether `particle` is alive at the end of step `now`. One that has blown up, or whose life
+/// ended in the step of its birth, keeps its slot until a census has seen it.
+pub(crate) fn is_alive(particle: &Particle, kinds: &[Kind], now: u32) -> bool {
+    let spent = || particle.age_at(now) >= lifespan(&kinds[particle.kind() as usize], particle.id);
+    !(particle.is_lost() || (particle.state & FRESH != 0 && spent()))
+}
+
 /// How long `rule` has been spawning when its parent is `age` old.
 pub fn spawning_time(rule: &Launch, kind: &Kind, id: u32, age: Fixed) -> Fixed {
     age.saturating_sub(delay_of(kind, id)).min(join(rule.stop)).saturating_sub(join(rule.start))

@@ -22,6 +22,7 @@ mod state;
 mod step;
 mod travel;
 
+pub(crate) use fate::is_alive;
 pub(crate) use finish::to_srgb;
 pub(crate) use skipped::with_skipped;
 pub use step::CpuSimulation;

@@ -77,8 +77,9 @@ pub fn projected(frame: &Frame, tables: &Looks, particle: &Particle) -> Option<(
     let age = in_steps(particle.age_at(frame.now)) - frame.lag;
     let lived = age - draw(look.delay, id, FOR_DELAY);
     let seconds = lived.max(0.0) * frame.dt;
-    let progress = || (lived * reciprocal(draw(look.lifetime, id, FOR_LIFETIME))).clamp(0.0, 1.0);
-    let progress = if look.mortal != 0 { progress() } else { 0.0 };
+    let lifetime = draw(look.lifetime, id, FOR_LIFETIME);
+    let progress =
+        if look.mortal != 0 { (lived * reciprocal(lifetime)).clamp(0.0, 1.0) } else { 0.0 };
     let key = key_at(&tables.keys[look.first_key as usize..], progress);
 
     let position = particle.position - particle.velocity * (frame.lag * frame.dt);
@@ -135,5 +136,6 @@ pub fn projected(frame: &Frame, tables: &Looks, particle: &Particle) -> Option<(
         sprite.figure += page as i32 as u32 % look.frames;
     }
     let bright = sprite.color.cmpgt(Vec4::splat(FAINTEST)).any() && radius > 1e-6;
-    (bright && lived > -1e-3 && depth > NEAR && !particle.is_lost()).then_some((sprite, depth))
+    let alive = lived > -1e-3 && (look.mortal == 0 || lived < lifetime) && !particle.is_lost();
+    (bright && alive && depth > NEAR).then_some((sprite, depth))
 }

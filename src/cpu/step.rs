@@ -3,7 +3,7 @@
 
 use rayon::prelude::*;
 
-use super::fate::litter;
+use super::fate::{is_alive, litter};
 use super::state::{Particle, World};
 use super::travel::{Ending, landed};
 use crate::plan::tables::*;
@@ -17,7 +17,7 @@ const CHUNK: usize = 4096;
 #[derive(Debug)]
 pub struct CpuSimulation {
     director: Director,
-    /// With those that are lost and not yet removed, as the GPU has them.
+    /// With those that are gone and not yet removed, as the GPU has them.
     slots: Vec<Particle>,
     spare: Vec<Particle>,
     /// For each kind, those that have been born, and those that parents have asked for.
@@ -69,12 +69,17 @@ impl CpuSimulation {
         if let Some(force) = custom.find(|force| force.twin.is_none()) {
             return Err(Error::NoTwin(force.shader.display().to_string()));
         }
+        let (mut slots, mut spare, capacity) = (Vec::new(), Vec::new(), plan.capacity().into());
+        // The system maps pages only as they are written, so a large capacity costs nothing yet.
+        let reserve = |side: &mut Vec<Particle>| side.try_reserve_exact(capacity as usize);
+        reserve(&mut slots).and(reserve(&mut spare)).map_err(|_| Error::NoMemory { capacity })?;
+        slots.extend(&plan.compiled().given);
         let director = Director::new(plan, target);
         let mut simulation = Self {
             ledger: director.asked.iter().map(|&given| [given, 0]).collect(),
             director,
-            slots: plan.compiled().given.clone(),
-            spare: Vec::new(),
+            slots,
+            spare,
             events: Default::default(),
             swept: 0,
         };
@@ -160,7 +165,8 @@ impl CpuSimulation {
 
     /// The live particles, in order.
     pub fn particles(&self) -> impl Iterator<Item = &Particle> {
-        self.slots.iter().filter(|particle| !particle.is_lost())
+        let Director { tables, step, .. } = &self.director;
+        self.slots.iter().filter(|particle| is_alive(particle, &tables.kinds, step.now))
     }
 
     /// A hash of every bit of the live particles, in order, for pinning a scene in a test.
@@ -184,7 +190,8 @@ impl CpuSimulation {
     /// What has become of the particles that it has simulated.
     pub fn counts(&self) -> Counts {
         let live = self.particles().count() as u64;
-        let lost = self.swept + self.slots.len() as u64 - live;
+        let lost =
+            self.swept + self.slots.iter().filter(|particle| particle.is_lost()).count() as u64;
         Counts::new(live, lost, Births::of(self.ledger.iter().copied(), &self.director.asked))
     }
 }

@@ -118,7 +118,7 @@ pub(super) fn operations(
                     continue;
                 }
                 Expression::Math { fun, .. } if !is_exact(fun) => {
-                    "this function is not exact; use `root`, `inverse_root`, `power`, `circle`, `dot3` or `cross3`"
+                    "this function is not exact; use `root`, `inverse_root`, `power`, `circle`, `dot3`, `cross3`, `length3` or `unit_or`"
                 }
                 _ => continue,
             };

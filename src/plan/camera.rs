@@ -131,7 +131,7 @@ impl Plan {
         let camera = self.scene().camera.as_ref().unwrap_or(&default);
         let model = self.world_from_model();
         let extent = self.compiled().extent;
-        let half = (glam::Mat3::from_mat4(model).abs() * extent.half()).max(Vec3::splat(1e-3));
+        let half = (glam::Mat3::from_mat4(model).abs() * extent.half()).max(Vec3::splat(1e-7));
         let show = !self.scene().cues.is_empty();
 
         let position = follow(&camera.path, camera.period, time).or(camera.position);
@@ -154,7 +154,7 @@ impl Plan {
         };
         let flat = camera.projection != Projection::Perspective && camera.focal_length.is_none();
         let lens = if flat { Lens::Orthographic { height } } else { Lens::Perspective { slope } };
-        let depth = if show { 0.0 } else { half.z };
+        let depth = if show { 0.5 * half.z } else { half.z };
         let distance = height / 2.0 / slope + if pixels.is_some() { 0.0 } else { depth };
         let mut back = Vec3::Z * self.up().y * distance;
         if show {

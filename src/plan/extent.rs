@@ -9,7 +9,7 @@ use super::tables::*;
 use super::{Particle, Source};
 use crate::scene::Scene;
 
-/// Flight is followed for this many seconds at most.
+/// Flight is followed for this many seconds if nothing ends it, and at most in a show.
 const HORIZON: f64 = 8.0;
 
 /// A box along the axes.
@@ -41,6 +41,12 @@ impl Extent {
     }
 }
 
+/// The seconds for which the flight of `kind` is followed.
+fn followed(scene: &Scene, kind: &Kind) -> f64 {
+    let life = (longest_life(kind) / scene.step_rate).min(scene.duration.unwrap_or(f64::INFINITY));
+    if life.is_finite() && scene.cues.is_empty() { life } else { life.min(HORIZON) }
+}
+
 struct Estimator<'a> {
     scene: &'a Scene,
     tables: &'a Tables,
@@ -53,9 +59,7 @@ impl Estimator<'_> {
     /// Where the particles of `launch` and their descendants go, measured from their source.
     fn reach(&mut self, launch: &Launch, parent_velocity: Vec3) -> Extent {
         let kind = &self.tables.kinds[launch.kind as usize];
-        let life = (longest_life(kind) / self.scene.step_rate)
-            .min(self.scene.duration.unwrap_or(HORIZON))
-            .min(HORIZON);
+        let life = followed(self.scene, kind);
         let middle =
             launch.velocity + launch.velocity_width / 2.0 + parent_velocity * launch.inherit;
         let speed = launch.speed.element_sum();
@@ -104,25 +108,33 @@ pub(super) fn estimate(
         return Extent { min, max };
     }
     let point = |position: Vec3| Extent::around(position, Vec3::ZERO);
-    let wells =
-        tables.forces.iter().filter(|force| force.form == WELL).map(|well| point(well.position));
+    let wells = tables.forces.iter().filter(|force| force.form == WELL);
     let each = sources.iter().map(|source| {
         let launch = &tables.launches[source.launch as usize];
         let path = source.mover.iter().flat_map(|mover| &mover.path.0);
         let from =
             path.fold(point(launch.position), |all, &(_, position)| all.join(point(position)));
         let mut reach = Estimator { scene, tables, looks, budget: 64 }.reach(launch, Vec3::ZERO);
-        // Particles in orbit stay about as far from a well as they start.
         if let Some(well) = wells.clone().next() {
-            let orbit = Vec3::splat(
-                1.5 * launch.position.distance(well.min) + launch.radius + launch.extent.length(),
-            );
-            reach = Extent { min: reach.min.max(-1.5 * orbit), max: reach.max.min(1.5 * orbit) };
+            let distance = launch.position.distance(well.position);
+            if well.strength < 0.0 {
+                // They leave at about the speed that the push gives over their distance from it.
+                let near = (distance + launch.radius).max(well.softening.sqrt()).max(1e-6);
+                let speed = (-2.0 * well.strength * libm::powf(near, 1.0 - well.falloff)).sqrt();
+                let life = followed(scene, &tables.kinds[launch.kind as usize]) as f32;
+                reach =
+                    reach.plus(Extent::around(Vec3::ZERO, Vec3::splat((speed * life).min(HUGE))));
+            } else {
+                // Particles in orbit stay about as far from a well as they start.
+                let orbit =
+                    Vec3::splat(1.5 * (1.5 * distance + launch.radius + launch.extent.length()));
+                reach = Extent { min: reach.min.max(-orbit), max: reach.max.min(orbit) };
+            }
         }
         from.plus(reach)
     });
     let mut whole = each
-        .chain(wells.clone())
+        .chain(wells.clone().map(|well| point(well.position)))
         .chain(given.iter().map(|particle| point(particle.position)))
         .reduce(Extent::join)
         .unwrap_or(Extent::around(Vec3::ZERO, Vec3::ONE));

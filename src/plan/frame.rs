@@ -13,7 +13,7 @@ crate::layout::shared! {
     constants {
         MOST_LIGHTS: u32 = 16;
         /// Nothing nearer than this is drawn.
-        NEAR: f32 = 1e-4;
+        NEAR: f32 = 1e-9;
         /// The depth key of a particle that is not drawn.
         HIDDEN: u32 = u32::MAX;
         /// A depth key is this less the bits of the depth.

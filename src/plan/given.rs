@@ -33,9 +33,11 @@ pub(super) fn particles<'a>(scene: &'a Scene, rows: &mut Rows<'a>) -> Result<Vec
         let id = given.id.unwrap_or(descend(family, number));
         let age = ((given.age * scene.step_rate * 65536.0).round() as u64) << 16;
         let birth = split(age.wrapping_neg());
-        let asleep = rows.tables.kinds[row as usize].flags & BORN_DORMANT != 0
-            && given.velocity == Vec3::ZERO;
-        let flags = if age < ONE_STEP { FRESH } else { 0 } | if asleep { DORMANT } else { 0 };
+        let kind = &rows.tables.kinds[row as usize];
+        let asleep = kind.flags & BORN_DORMANT != 0 && given.velocity == Vec3::ZERO;
+        // The GPU counts the fresh whose life is over only as it bears them.
+        let fresh = age < ONE_STEP && (kind.flags & MORTAL == 0 || kind.lifetime.x >= 1.0);
+        let flags = if fresh { FRESH } else { 0 } | if asleep { DORMANT } else { 0 };
         particles.push(Particle {
             position: snapped(given.position),
             id,

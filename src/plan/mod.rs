@@ -100,10 +100,10 @@ impl Plan {
         let asked = match (scene.capacity, peak) {
             (Some(stated), _) => thinned(stated.0),
             (None, Some(peak)) => peak.particles,
-            (None, None) => sources
-                .iter()
-                .map(|source| source.count)
-                .fold(thinned(DEFAULT_CAPACITY) + given.len() as u64, u64::saturating_add),
+            (None, None) => sources.iter().map(|source| source.count).fold(
+                thinned(DEFAULT_CAPACITY).max(DEFAULT_CAPACITY / 100) + given.len() as u64,
+                u64::saturating_add,
+            ),
         };
         if given.len() as u64 > asked {
             let cause =

@@ -18,6 +18,8 @@ pub struct Peak {
     pub particles: u64,
     /// About when, in seconds.
     pub time: f64,
+    /// When, after that, fewer than a quarter as many are left; infinite if that never happens.
+    pub ebb: f64,
 }
 
 /// A bound for each bin of age. The last holds for ever.
@@ -138,8 +140,8 @@ impl Predictor<'_> {
         Some(total)
     }
 
-    /// The top of the sum of all sources, and its bin.
-    fn top(&mut self, sources: &[Source]) -> Option<(f64, usize)> {
+    /// The top of the sum of all sources, its bin, and the next bin with under a quarter of it.
+    fn top(&mut self, sources: &[Source]) -> Option<(f64, usize, f64)> {
         // The change from each bin to the next, so that a source costs only its own length.
         let mut changes = vec![0.0];
         for source in sources {
@@ -166,10 +168,16 @@ impl Predictor<'_> {
             }
         }
         let mut sum = 0.0;
-        Some(changes.iter().enumerate().fold((0.0, 0), |top, (bin, change)| {
-            sum += change;
-            if sum > top.0 { (sum, bin) } else { top }
-        }))
+        Some(changes.iter().enumerate().fold(
+            (0.0, 0, f64::INFINITY),
+            |(top, at, ebb), (bin, change)| {
+                sum += change;
+                match sum > top {
+                    true => (sum, bin, f64::INFINITY),
+                    false => (top, at, if sum < top / 4.0 { ebb.min(bin as f64) } else { ebb }),
+                }
+            },
+        ))
     }
 }
 
@@ -189,7 +197,9 @@ pub(super) fn predict(
         .iter()
         .flat_map(|rule| [rule.start.y, rule.stop.y])
         .filter(|&age| age != u32::MAX);
-    let life = finite(&mut tables.kinds.iter().map(longest_life).chain(ages.map(f64::from)));
+    let delays = tables.kinds.iter().map(|kind| kind.delay.element_sum().into());
+    let life =
+        finite(&mut tables.kinds.iter().map(longest_life).chain(ages.map(f64::from)).chain(delays));
     // Coarser bins loosen the bound, and keep the work in proportion to the scene.
     let lasting: f64 = sources
         .iter()
@@ -201,7 +211,7 @@ pub(super) fn predict(
     let predictor =
         |likely: bool| Predictor { tables, width, likely, known: vec![None; tables.kinds.len()] };
     let mut worst = predictor(false);
-    let ((sure, _), (mean, bin)) = (worst.top(sources)?, predictor(true).top(sources)?);
+    let ((sure, ..), (mean, bin, ebb)) = (worst.top(sources)?, predictor(true).top(sources)?);
 
     // The given particles are of any age, so each counts at the top of its curve.
     let mut counts = vec![0.0; tables.kinds.len()];
@@ -212,5 +222,5 @@ pub(super) fn predict(
     let besides = tops.sum::<Option<f64>>()?.ceil();
 
     let particles = ((sure + 1e-6).floor().min(mean + 7.0 * mean.sqrt() + 20.0) + besides) as u64;
-    Some(Peak { particles, time: bin as f64 * width / step_rate })
+    Some(Peak { particles, time: bin as f64 * width / step_rate, ebb: ebb * width / step_rate })
 }

@@ -70,8 +70,10 @@ impl Sizes {
     pub fn new(plan: &Plan, threads: Threads, fold: u32, most_bytes: u64, forced: bool) -> Self {
         let guides = if plan.scene().render.guides.is_empty() { 0 } else { Plan::MOST_GUIDES };
         let sprites = plan.capacity().saturating_add(guides).max(1);
-        // A batch has about one pair for each pixel of a 1080p picture.
-        let pairs = sprites.saturating_mul(8).clamp(1 << 18, 1 << 21).next_multiple_of(RUN);
+        // A batch has about one pair for each pixel of a 1080p picture, and twice that when the
+        // batches would be so many that dispatching the empty ones takes time.
+        let most = if sprites > 1 << 23 { 1 << 22 } else { 1 << 21 };
+        let pairs = sprites.saturating_mul(8).clamp(1 << 18, most).next_multiple_of(RUN);
         // Past this many tiles for each sprite, the rasteriser is as fast.
         let (tiles, fewest) = if threads == Threads::Wide { (4, 0) } else { (16, 6) };
         let batches = (sprites.div_ceil(pairs / tiles) + 1).max(if forced { 32 } else { fewest });

@@ -74,7 +74,11 @@ pub(super) fn read_all(
     let mut unused_defaults: Vec<&String> = defaults.keys().collect();
     let mut templates: HashMap<String, Node> = HashMap::new();
     let mut instances: HashMap<String, usize> = HashMap::new();
-    for cue in root.get("cue").map_or(&[][..], Node::items) {
+    let cues = root.get("cue").map_or(&[][..], Node::items);
+    if let Some(surplus) = cues.get(limits::CUES) {
+        return surplus.mistake(format!("the limit is {} shots", limits::CUES));
+    }
+    for cue in cues {
         let own = cue.table()?;
         let Some(effect) = own.get("effect").or(defaults.get("effect")) else {
             return cue.mistake("this cue needs an `effect`");
@@ -166,8 +170,11 @@ fn with_sizes(mut keys: Table, cue: &Node) -> Result<(Parameters, f64), Mistake>
         keys.entry(key.into()).or_insert(cue.with_number(value));
     }
     let parameters = Parameters(keys);
-    let size = |key: &str| number(&parameters.fill(&parameters.0[key], key, 0)?, key, 0.0, 1e6);
-    let (_, _, lift_time) = (size("height")?, size("diameter")?, size("lift_time")?);
+    let size = |key: &str, least: f64| {
+        number(&parameters.fill(&parameters.0[key], key, 0)?, key, least, 1e6)
+    };
+    let (_, _, lift_time) =
+        (size("height", 0.0)?, size("diameter", 0.0)?, size("lift_time", 0.01)?);
     Ok((parameters, lift_time))
 }
 
@@ -176,7 +183,10 @@ fn millimetres(caliber: &Node) -> Result<f64, Mistake> {
         return caliber.mistake("the shots of a cue share one `caliber`; write a cue for each");
     }
     let Some(text) = caliber.text().map(|text| text.trim().to_lowercase()) else {
-        return number(caliber, "caliber", 5.0, 1200.0);
+        let unit = |Mistake(span, cause): Mistake| {
+            Mistake(span, cause + "; it is in millimetres, unless written as \"6in\"")
+        };
+        return number(caliber, "caliber", 15.0, 1200.0).map_err(unit);
     };
     let digits = text.trim_end_matches(|letter: char| !letter.is_ascii_digit());
     match (digits.parse::<f64>(), text[digits.len()..].trim()) {

@@ -108,6 +108,9 @@ impl Given {
 
 /// Where each of [`COLUMNS`] is in `header`.
 fn columns(header: &csv::StringRecord) -> Result<[Option<usize>; 10], String> {
+    if header.len() == 1 && header[0].contains([';', '\t']) {
+        return Err("columns must be separated by commas, and decimals by points".into());
+    }
     let mut found = [None; 10];
     for (index, name) in header.iter().enumerate().filter(|(_, name)| !name.is_empty()) {
         let column = COLUMNS.iter().position(|known| known.eq_ignore_ascii_case(name));

@@ -22,6 +22,12 @@ impl Scene {
                 return Self::parse_named(scene.name, scene.text, Path::new(""));
             }
             if !path.exists() && !name.contains(['.', '/', '\\']) {
+                let file = format!("{name}.toml");
+                if Path::new(&file).is_file() {
+                    return Err(SceneError::new(format!(
+                        "unknown scene `{name}`; did you mean `{file}`?"
+                    )));
+                }
                 let names = SCENES.iter().map(|scene| scene.name);
                 return Err(SceneError::new(unknown("scene", &name, names)));
             }

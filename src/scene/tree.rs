@@ -170,6 +170,10 @@ fn reword(message: &str) -> String {
             return unknown(ours, quoted.next().unwrap_or_default(), quoted);
         }
     }
+    if message == "invalid type: map, expected a sequence" {
+        return "expected a list; the heading of each item has two brackets, as in [[emitter]]"
+            .into();
+    }
     let words =
         [("missing field", "missing key"), ("f32 values", "numbers"), ("a sequence", "a list")];
     let words = words.into_iter().chain([("f32", "a number"), ("f64", "a number")]);

@@ -7,10 +7,10 @@ use crate::gpu::Gpu;
 use crate::plan::Plan;
 use crate::plan::tables::*;
 
-/// Where the count of events is in the work buffer, after the counters and the count of the lost.
-pub(super) const EVENT_COUNT: u64 = size_of::<Counters>() as u64 + 4;
+/// Where the count of events is in the work buffer, after the counters, the lost and the spent.
+pub(super) const EVENT_COUNT: u64 = size_of::<Counters>() as u64 + 8;
 /// Where the ledger of births starts.
-pub(super) const LEDGER: u64 = EVENT_COUNT + 4;
+pub(super) const LEDGER: u64 = EVENT_COUNT + 8;
 
 /// The particles, as three arrays with the same order. `docs/library.md` gives their layout.
 #[derive(Clone, Debug)]

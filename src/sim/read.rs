@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::Simulation;
 use super::buffers::{EVENT_COUNT, LEDGER, Streams, flatten};
 use super::shader::Counters;
-use crate::cpu::CpuSimulation;
+use crate::cpu::{CpuSimulation, is_alive};
 use crate::gpu::Readback;
 use crate::plan::tables::*;
 use crate::plan::{Births, Counts, Events, Particle};
@@ -16,9 +16,9 @@ use crate::plan::{Births, Counts, Events, Particle};
 /// emitters have `asked` for.
 fn counts(header: &[u8], asked: &[u64]) -> (u32, Counts) {
     let (counters, ledger) = header.split_at(LEDGER as usize);
-    let [slots, _, _, swept, lost, _]: [u32; 6] = pod_read_unaligned(counters);
+    let [slots, _, _, swept, lost, spent, ..]: [u32; 8] = pod_read_unaligned(counters);
     let ledger = cast_slice::<u8, [UVec2; 2]>(ledger).iter().map(|row| row.map(join));
-    let live = slots.wrapping_sub(lost.wrapping_sub(swept));
+    let live = slots.wrapping_sub(lost.wrapping_sub(swept)).wrapping_sub(spent);
     (slots, Counts::new(live.into(), lost.into(), Births::of(ledger, asked)))
 }
 
@@ -39,7 +39,7 @@ impl<'a> Snapshot<'a> {
         Self { counts, places, motions: cast_slice(parts[2]), lives: cast_slice(parts[3]) }
     }
 
-    /// With those that are lost and not yet removed.
+    /// With those that are gone and not yet removed.
     pub fn slots(&self) -> impl IndexedParallelIterator<Item = Particle> {
         (self.places, self.motions, self.lives).into_par_iter().map(
             |(&Place { position, id }, &Motion { velocity, tag }, life)| Particle {
@@ -62,10 +62,17 @@ impl Simulation {
         Readback::of_buffers(&self.gpu, encoder, &parts, move |parts| counts(parts[0], &asked).1)
     }
 
+    /// The slots of the streams that are in use.
+    pub(crate) fn read_slots(&self, encoder: &mut wgpu::CommandEncoder) -> Readback<u32> {
+        Readback::of_buffers(&self.gpu, encoder, &[(&self.buffers.work, 0..4)], |parts| {
+            pod_read_unaligned(parts[0])
+        })
+    }
+
     /// The events since they were last taken.
     pub fn take_events(&self, encoder: &mut wgpu::CommandEncoder) -> Readback<Events> {
         let (work, records) = (&self.buffers.work, &self.buffers.records);
-        let parts = [(work, EVENT_COUNT..LEDGER), (records, 0..records.size())];
+        let parts = [(work, EVENT_COUNT..EVENT_COUNT + 4), (records, 0..records.size())];
         let readback = Readback::of_buffers(&self.gpu, encoder, &parts, |parts| {
             let total: u32 = pod_read_unaligned(parts[0]);
             let kept = cast_slice::<u8, Record>(parts[1]).iter().take(total as usize);
@@ -81,9 +88,10 @@ impl Simulation {
         encoder: &mut wgpu::CommandEncoder,
         most: u64,
     ) -> Readback<Vec<Particle>> {
-        self.read(encoder, most, |snapshot| {
+        let (plan, now) = (self.plan().clone(), self.director.step.now);
+        self.read(encoder, most, move |snapshot| {
             let mut particles: Vec<Particle> = snapshot.slots().collect();
-            particles.retain(|particle| !particle.is_lost());
+            particles.retain(|particle| is_alive(particle, &plan.compiled().tables.kinds, now));
             particles
         })
     }
@@ -134,15 +142,21 @@ impl Simulation {
             .collect();
         let lives: Vec<Life> =
             all.par_iter().map(|&Particle { born, state, .. }| Life { born, state }).collect();
-        let swept = (counts.lost + counts.live) as u32 - slots;
+        let lingering = all.par_iter().filter(|particle| particle.is_lost()).count() as u32;
+        let (swept, spent) =
+            (counts.lost as u32 - lingering, slots - lingering - counts.live as u32);
         let counters = Counters { slots, swept, ..Counters::default() };
         let row = |(kind, emitted): (&Births, &u64)| {
             [kind.born, kind.born.wrapping_add(kind.dropped).wrapping_sub(*emitted)].map(split)
         };
         let ledger: Vec<[UVec2; 2]> =
             counts.kinds.iter().zip(&self.director.asked).map(row).collect();
-        let header =
-            [bytes_of(&counters), bytes_of(&[counts.lost as u32, 0]), cast_slice(&ledger)].concat();
+        let header = [
+            bytes_of(&counters),
+            bytes_of(&[counts.lost as u32, spent, 0, 0]),
+            cast_slice(&ledger),
+        ]
+        .concat();
         // The next census looks at every particle.
         let marks: Vec<u32> = (0..slots)
             .step_by(32)

@@ -63,6 +63,27 @@ fn bursts_repeat_and_are_as_old_as_their_start_says() {
 }
 
 #[test]
+fn a_life_shorter_than_a_step_ends_on_time_and_still_has_children() {
+    for (lifetime, live) in [(0.0, 0), (0.0055, 6)] {
+        let plan = plan(&format!(
+            "particle.a = {{ lifetime = {lifetime}, spawn = [{{ particle = 'b', count = 1 }}] }}
+            particle.b = {{ lifetime = 9, opacity = 0 }}
+            emitter = [{{ particle = 'a', rate = 1000, stop = 1 }}]"
+        ));
+        for mut runner in painters(&plan) {
+            assert_eq!(total(&light(&mut runner, 1.0, [16, 16])) > 0.0, live > 0);
+            assert_eq!(
+                runner.particles().unwrap().iter().filter(|one| one.kind() == 0).count(),
+                live
+            );
+        }
+        let mut both = Both::on(gpu(), &plan);
+        assert_eq!(both.at(1.0).all("a").len(), live);
+        assert_eq!(both.at(1.1).counts(), [1000, 2000, 0]);
+    }
+}
+
+#[test]
 fn a_trail_is_evenly_spaced() {
     for source in [
         "particle.rocket = { lifetime = 2, spawn = [{ particle = 'a', rate = 6000 }] }
@@ -152,8 +173,8 @@ fn emitters_seeds_and_attributes_are_uncorrelated() {
     let twins =
         born("seed = 1", &format!("{emitter} }}, {{ particle = 'a', count = 20_000, {emitter}"));
     let ((first, second), reseeded) = (twins.split_at(20_000), born("seed = 2", emitter));
-    let (x, y, speed): (fn(&Particle) -> f32, fn(&Particle) -> f32, fn(&Particle) -> f32) =
-        (|one| one.position.x, |one| one.position.y, |one| one.velocity.x);
+    let [x, y, speed]: [fn(&Particle) -> f32; 3] =
+        [|one| one.position.x, |one| one.position.y, |one| one.velocity.x];
     for (other, value) in
         [(second, x), (&reseeded, x), (first, y), (first, speed), (&first[1..], x)]
     {

@@ -62,6 +62,21 @@ fn profile_gives_passes_a_trace_and_the_change_from_a_baseline() {
 }
 
 #[test]
+fn with_no_time_and_no_camera_a_still_shows_the_particles() {
+    let desk = Desk::new();
+    for scene in [
+        "cue = [{ effect = 'mine', time = 100 }]",
+        "particle.a = { lifetime = 1 }\nemitter = [{ particle = 'a', count = 100, speed = 1, start = 50 }]",
+        "particle.a = { lifetime = 30, delay = 20, size = 2 }\nemitter = [{ particle = 'a', rate = 9, stop = 40, velocity = [1, 0, 0] }]",
+        "particle.a = { size = 1e-6 }\nemitter = [{ particle = 'a', count = 1 }]",
+    ] {
+        desk.write("s.toml", scene);
+        desk.run("render s.toml --backend cpu --size 96x54 -o a.png");
+        assert!(desk.picture("a.png").pixels().any(|pixel| pixel[0] > 150), "{scene}");
+    }
+}
+
+#[test]
 fn check_predicts_or_says_that_there_is_no_bound() {
     let desk = Desk::new();
     desk.write("burst.toml", "particle.a = {}\nemitter = [{ particle = 'a', count = 5000 }]");

@@ -32,6 +32,7 @@ fn an_interrupted_folder_is_resumed() {
     let kept = desk.files("parts").iter().filter(|name| name.ends_with(".png")).count();
     let render = LONG.replace("9000", &((kept + 5) as f64 / 60.0).to_string());
     assert_eq!(desk.json(&format!("{render} --resume -o parts/"))["frames"], 5);
+    assert_fails(&mut desk.starshell("render s.toml --size 9x9 --resume -o parts/"), &["64x36"]);
     desk.run(&format!("{render} -o whole/"));
     assert!(
         desk.files("whole")
@@ -51,6 +52,16 @@ fn a_write_that_fails_leaves_the_old_file() {
         &["cannot write", "a.csv"],
     );
     assert_eq!((desk.text("a.csv").as_str(), desk.files("").len()), ("old", 2));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn too_little_memory_for_the_cpu_is_a_message() {
+    let script = r#"-c 'ulimit -v 4000000; exec "$0" simulate galaxy --density 100 --backend cpu'"#;
+    assert_fails(
+        Desk::new().program("sh", script).arg(env!("CARGO_BIN_EXE_starshell")),
+        &["not enough memory"],
+    );
 }
 
 #[test]

@@ -73,13 +73,13 @@ fn particles_as_people_save_them_give_the_same_state() {
         &["étoiles.csv:3", "`two`", "`y`"],
     );
     assert_says(state("particle,x,y,z\na,1,NaN,3").unwrap_err(), &["csv:2", "finite"]);
-    assert_says(state("particle;x;y;z\na;1,5;2;3").unwrap_err(), &["csv:1", "column"]);
+    assert_says(state("particle;x;y;z\na;1,5;2;3").unwrap_err(), &["csv:1", "commas"]);
     assert_says(state("particle,x,y,z\nb,1,2,3").unwrap_err(), &["`b`"]);
 }
 
 #[test]
 fn a_mistake_gets_its_line_and_its_cause() {
-    let mistakes: [(&str, &[&str]); 17] = [
+    let mistakes: [(&str, &[&str]); 21] = [
         ("particle.b.lifetmie = 1", &["`lifetime`"]),
         ("particle.b.sprite = 'disk'", &["`disc`"]),
         ("particle.b.color = 'gren'", &["gren"]),
@@ -96,6 +96,13 @@ fn a_mistake_gets_its_line_and_its_cause() {
         ("cue = [{ effect = 'peoni' }]", &["`peony`"]),
         ("cue = [{ effect = 'peony', hieght = 9 }]", &["`height`"]),
         ("cue = [{ effect = 'peony', burst_time = 1 }]", &["4.00 s to rise"]),
+        ("cue = [{ effect = 'peony', caliber = 6 }]", &["\"6in\""]),
+        ("cue = [{ effect = 'peony', lift_time = 0 }]", &["`lift_time`"]),
+        (
+            "effect.x = { extends = 'peony', particle.stars.size = 9 }\ncue = [{ effect = 'x' }]",
+            &["`star`"],
+        ),
+        ("[emitter]", &["[[emitter]]"]),
         ("seed = ", &[]),
     ];
     for (line, words) in mistakes {

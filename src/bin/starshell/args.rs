@@ -8,7 +8,7 @@ use starshell::scene::limits;
 
 /// A GPU particle simulator. With no command it shows the fireworks.
 #[derive(Debug, Parser)]
-#[command(name = "starshell", version)]
+#[command(name = "starshell", version, mut_subcommands = |command| command.allow_negative_numbers(true))]
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Option<Command>,

@@ -47,5 +47,8 @@ fn explain(error: &dyn miette::Diagnostic, theme: GraphicalTheme) -> String {
     let rendered = GraphicalReportHandler::new_themed(theme)
         .with_wrap_lines(false)
         .render_report(&mut text, error);
-    rendered.map_or_else(|_| error.to_string(), |()| text)
+    // A generated scene can be one very long line.
+    let shortened =
+        text.lines().map(|line| line.chars().take(600).chain(['\n']).collect::<String>());
+    rendered.map_or_else(|_| error.to_string(), |()| shortened.collect())
 }

@@ -79,8 +79,12 @@ impl Draft {
         let create = |path: &Path| std::fs::File::create_new(path);
         let file =
             tempfile::Builder::new().prefix(".starshell-").suffix(".part").make_in(folder, create);
-        let file = file
-            .map_err(|error| miette!("cannot write {}: {}", destination.display(), error.kind()))?;
+        let file = file.map_err(|error| match error.kind() {
+            ErrorKind::NotFound => {
+                miette!("cannot write {}: there is no such folder", destination.display())
+            }
+            cause => miette!("cannot write {}: {cause}", destination.display()),
+        })?;
         paths.push(file.path().into());
         Ok(Self { file, destination })
     }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use miette::{Result, bail};
-use starshell::{DrawPath, Error, Gpu, Plan, Scene, Shot};
+use starshell::{DrawPath, Error, Gpu, Peak, Plan, Scene, Shot};
 
 use crate::args::{self, Backend, Common, Picture};
 use crate::output::say;
@@ -56,9 +56,10 @@ impl Picture {
     }
 }
 
-/// A moment at which there is much to see.
+/// A moment at which there is much to see: near the peak, once a burst has had time to open.
 pub fn best_time(plan: &Plan) -> f64 {
-    let bursts = plan.scene().cues().iter().map(|cue| cue.burst_time + 1.0).reduce(f64::min);
-    let peak = plan.peak().map_or(0.0, |peak| peak.time).max(bursts.unwrap_or(2.0));
-    peak.min(plan.duration().map_or(f64::INFINITY, |duration| 0.9 * duration))
+    let first = plan.scene().emitter.iter().map(|emitter| emitter.start).reduce(f64::min);
+    let opened = |peak: Peak| peak.time + ((peak.ebb - peak.time) * 0.3).min(2.0);
+    let time = plan.peak().map_or(first.unwrap_or(0.0) + 2.0, opened);
+    time.min(plan.scene().duration.map_or(f64::INFINITY, |duration| 0.9 * duration))
 }

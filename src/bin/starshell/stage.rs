@@ -14,6 +14,8 @@ use starshell::{
 use crate::stats::{FrameTimes, milliseconds};
 
 pub const FORMAT: TextureFormat = TextureFormat::Rgba8Unorm;
+/// The steps of a frame that go in its one submit. Any before them are not timed.
+const MOST_STEPS: u64 = 64;
 
 pub struct Stage {
     pub runner: Runner,
@@ -76,10 +78,12 @@ impl Stage {
 
     /// Steps to the time of `shot`, draws it if `draw` is set, and waits.
     pub fn frame(&mut self, shot: &Shot, draw: bool) -> Result<FrameTimes> {
-        let (start, plan) = (Instant::now(), self.runner.plan().clone());
-        let steps = self.runner.steps() + 1..=plan.step_showing(shot.time);
+        let plan = self.runner.plan().clone();
+        let last = plan.step_showing(shot.time);
+        self.runner.run_to(last.saturating_sub(MOST_STEPS), drop)?;
+        let (start, steps) = (Instant::now(), self.runner.steps() + 1..=last);
         let Some((gpu, simulation)) = self.gpu.as_ref().zip(self.runner.simulation()) else {
-            self.runner.run_to(*steps.end(), drop)?;
+            self.runner.run_to(last, drop)?;
             if draw {
                 self.runner.picture(shot)?;
             }

@@ -210,6 +210,7 @@ impl Effect {
     pub(super) fn check(&self, has_capacity: bool) -> Checked {
         particle::family(&self.particle, &self.emitter, has_capacity)?;
         world::surroundings(&self.force, &self.collider, &self.particle)?;
+        particle::spelling(&self.particle, &self.emitter)?;
         let plain = self.force.iter().all(|force| force.as_custom().is_none());
         require(plain, "force", "a custom force belongs to the scene, not to an effect")?;
         self.light.iter().try_for_each(|light| {

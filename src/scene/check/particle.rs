@@ -1,6 +1,6 @@
 //! Checks of kinds and of the sources that bear them.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use super::*;
 use crate::scene::{Aim, Emitter, Kind, Paint, Pattern, Shape, Spawn, Sprite, Texture, Trigger};
@@ -27,6 +27,27 @@ pub(super) fn family(kinds: &Kinds, emitters: &[Emitter], has_capacity: bool) ->
         require(shallow, "spawn", depth.err().unwrap_or(cause))
     })?;
     each("emitter", emitters, limits::LIST, |source| emitter(source, kinds))
+}
+
+/// Misspelling an inherited kind would make a new one that nothing bears, and change nothing.
+pub(super) fn spelling(kinds: &Kinds, emitters: &[Emitter]) -> Checked {
+    let spawned = kinds.values().flat_map(|kind| &kind.spawn).map(|rule| &rule.particle);
+    let borne: BTreeSet<&String> =
+        spawned.chain(emitters.iter().map(|emitter| &emitter.particle)).collect();
+    for name in kinds.keys().filter(|name| !borne.contains(name)).take(limits::SPAWNS) {
+        if let Some(near) = borne.iter().find(|other| strsim::damerau_levenshtein(name, other) == 1)
+        {
+            return under(
+                "particle",
+                require(
+                    false,
+                    name,
+                    format_args!("nothing bears `{name}`; did you mean `{near}`?"),
+                ),
+            );
+        }
+    }
+    Ok(())
 }
 
 /// How many generations descend from `name`, or a kind that descends from itself.

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use starshell::{Gpu, Plan};
 
 use crate::args::{Common, Profile};
-use crate::output::{Draft, countdown, print, progress_bar, spare_inputs};
+use crate::output::{Draft, countdown, print, progress_bar, say, spare_inputs};
 use crate::setup::best_time;
 use crate::stage::{Census, Stage};
 use crate::stats::{FrameTimes, Summary, passes};
@@ -18,6 +18,8 @@ use crate::stats::{FrameTimes, Summary, passes};
 /// What is read from the JSON of an earlier run.
 #[derive(Default, Deserialize)]
 struct Baseline {
+    adapter: String,
+    capacity: Option<u32>,
     frame_ms: Option<Summary>,
     passes: BTreeMap<String, Option<Summary>>,
 }
@@ -58,6 +60,13 @@ pub fn run(arguments: &Profile, common: &Common) -> Result<()> {
     }
     let report =
         Report { census: stage.census()?, gpu: stage.gpu, plan: plan.clone(), frames, baseline };
+    if report
+        .baseline
+        .as_ref()
+        .is_some_and(|old| old.adapter != report.adapter() || old.capacity != Some(plan.capacity()))
+    {
+        say("The baseline is from another adapter, scene or density.");
+    }
     if common.json {
         print(report.json())
     } else {
@@ -179,15 +188,18 @@ impl Report {
             .unwrap_or_default();
         let [live, capacity, born, dropped] =
             [counts.live, self.plan.capacity().into(), counts.born, counts.dropped].map(HumanCount);
+        let change = if self.baseline.is_some() { "   change" } else { "" };
         let mut lines = vec![
             format!("{}{software}", self.adapter()),
-            format!("{live} live of {capacity}, {born} born, {dropped} dropped{path}"),
+            format!(
+                "{live} live of {capacity}, {born} born, {dropped} dropped by the last frame{path}"
+            ),
             format!(
                 "{} for particles, {} for the picture\n",
                 HumanBytes(memory[0]),
                 HumanBytes(memory[1])
             ),
-            format!("{:14}{:>9}{:>9}{:>9}", "ms", "median", "p99", "worst"),
+            format!("{:14}{:>9}{:>9}{:>9}{change}", "ms", "median", "p99", "worst"),
         ];
         let mut rows = vec![("frame", self.summary(|frame| Some(frame.wall)))];
         if self.gpu.is_some() {

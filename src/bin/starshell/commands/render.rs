@@ -96,10 +96,11 @@ fn sequence(plan: &Plan, arguments: &Render, common: &Common, is_folder: bool) -
     let frame_at = |time: f64| (time * fps - 1e-6).ceil() as u64;
     let numbers = frame_at(arguments.from.unwrap_or(0.0))..frame_at(to);
     if numbers.is_empty() {
-        bail!(
-            "there is no frame from {} s to before {to} s at {fps} a second",
-            arguments.from.unwrap_or(0.0)
+        let (from, end) = (
+            arguments.from.unwrap_or(0.0),
+            if arguments.to.is_some() { "" } else { "the scene's end at " },
         );
+        bail!("there is no frame from {from} s to before {end}{to:.3} s at {fps} a second");
     }
     let transparent =
         matches!(plan.finish().background, Background::Plain(Color(color)) if color.w < 1.0);
@@ -110,8 +111,12 @@ fn sequence(plan: &Plan, arguments: &Render, common: &Common, is_folder: bool) -
     } else {
         Sink::file(arguments, &frames)?
     };
-    let wanted: Vec<u64> =
-        numbers.filter(|&number| !(arguments.resume && sink.has(number))).collect();
+    let mut wanted: Vec<u64> = Vec::new();
+    for number in numbers {
+        if !(arguments.resume && sink.has(number, frames.size)?) {
+            wanted.push(number);
+        }
+    }
     let Some(&first) = wanted.first() else { return Ok(0) };
     let mut studio = Studio::new(plan, arguments, common, first as f64 / fps)?;
     let flatten = !sink.keeps_alpha();

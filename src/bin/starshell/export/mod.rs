@@ -75,9 +75,16 @@ impl Sink {
         }
     }
 
-    /// Whether an earlier run has left frame `number`.
-    pub fn has(&self, number: u64) -> bool {
-        matches!(self, Self::Folder(folder) if folder.join(frame_name(number)).is_file())
+    /// Whether an earlier run has left frame `number`. One of another `size` is an error.
+    pub fn has(&self, number: u64, size: UVec2) -> Result<bool> {
+        let Self::Folder(folder) = self else { return Ok(false) };
+        let file = folder.join(frame_name(number));
+        match starshell::image::image_dimensions(&file) {
+            Ok((width, height)) if UVec2::new(width, height) != size => {
+                bail!("cannot resume: {} is {width}x{height}, from another run", file.display())
+            }
+            found => Ok(found.is_ok()),
+        }
     }
 
     pub fn keeps_alpha(&self) -> bool {

@@ -20,7 +20,6 @@ const QUIET: Duration = Duration::from_millis(80);
 /// Where a tuned value goes in the file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Key {
-    Top(&'static str),
     In(&'static str, &'static str),
     Force(usize, &'static str),
 }
@@ -119,7 +118,6 @@ fn with_values(text: &str, values: &BTreeMap<Key, Vec<f64>>) -> Result<String> {
     let mut document: DocumentMut = text.parse().into_diagnostic()?;
     for (&key, numbers) in values {
         let item = match key {
-            Key::Top(key) => document.as_item_mut().get_mut(key),
             Key::In(table, key) => document.entry(table).or_insert(toml_edit::table()).get_mut(key),
             Key::Force(index, key) => {
                 document.get_mut("force").and_then(|forces| forces.get_mut(index)?.get_mut(key))

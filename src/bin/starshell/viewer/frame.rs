@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use miette::Result;
 use starshell::Readback;
+use starshell::glam::Vec2;
 use starshell::image::RgbaImage;
 use starshell::wgpu::{CommandEncoder, TextureFormat, TextureView};
 
@@ -14,6 +15,8 @@ use crate::stats::{FrameTimes, milliseconds};
 
 /// On a software driver, panels that nobody touches are painted again this often.
 const SOFTWARE_REFRESH: Duration = Duration::from_secs(1);
+/// In a smaller window than this, the panels shrink.
+const ROOMY: Vec2 = Vec2::new(900.0, 640.0);
 /// The frames that are painted after anything has changed.
 pub const SETTLING: u32 = 3;
 
@@ -67,7 +70,10 @@ impl Workbench {
         let (input, context) =
             (self.egui.take_egui_input(&self.screen.window), self.egui.egui_ctx().clone());
         // Panels settle over a few frames. An input's effect shows in the frame after it.
-        if !input.events.is_empty() || input.screen_rect != Some(context.viewport_rect()) {
+        let resized = input
+            .screen_rect
+            .is_none_or(|area| area.max.distance(context.viewport_rect().max) > 0.5);
+        if resized || !input.events.is_empty() {
             self.unsettled = SETTLING;
         }
         if self.screen.gpu.is_software()
@@ -77,17 +83,20 @@ impl Workbench {
             return Ok(None);
         }
         (self.unsettled, self.laid_out) = (self.unsettled.saturating_sub(1), Instant::now());
+        let room = self.screen.size().as_vec2() / self.screen.window.scale_factor() as f32 / ROOMY;
+        context.set_zoom_factor(room.min_element().clamp(0.6, 1.0));
         let mut outcome = Ok(());
         let mut output = context.run_ui(input, |ui| {
             self.listen_to_keys(ui);
             outcome = self.listen_to_pointer(ui);
             self.panels(ui.ctx());
+            self.hands.busy = ui.ctx().text_edit_focused() || egui::Popup::is_any_open(ui.ctx());
         });
         self.egui.handle_platform_output(
             &self.screen.window,
             std::mem::take(&mut output.platform_output),
         );
-        self.survive(outcome).map(|()| Some(output))
+        self.survive(outcome, false).map(|()| Some(output))
     }
 
     /// Moves the clock on by `elapsed` milliseconds, and does what has been asked for.
@@ -98,14 +107,15 @@ impl Workbench {
         self.actions.extend(self.document.was_saved().then_some(Action::Reload));
         for action in std::mem::take(&mut self.actions) {
             self.unsettled = SETTLING;
+            let loads = matches!(action, Action::Reload | Action::Open(_));
             let outcome = self.act(action);
-            self.survive(outcome)?;
+            self.survive(outcome, loads)?;
         }
         if self.show.aim_at(self.clock.time)? {
             self.apply_tuned_forces()?;
         }
         let saved = self.save_screenshot();
-        self.survive(saved)
+        self.survive(saved, false)
     }
 
     fn draw(&mut self, encoder: &mut CommandEncoder, target: &TextureView) -> Result<()> {

@@ -31,6 +31,8 @@ const GRAB: f32 = 0.06;
 
 #[derive(Default)]
 pub struct Hands {
+    /// Whether a field or a list had the keys in the last frame. Escape has closed it by this one.
+    pub busy: bool,
     /// This frame's input for the scene, and where the pointer was at the last step.
     input: Input,
     earlier: Option<Vec3>,
@@ -53,7 +55,7 @@ impl Hands {
 
 impl Workbench {
     pub(super) fn listen_to_keys(&mut self, ui: &Ui) {
-        let typing = ui.ctx().text_edit_focused();
+        let typing = self.hands.busy;
         ui.input(|input| {
             let pressed = SHORTCUTS
                 .iter()

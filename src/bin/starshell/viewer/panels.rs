@@ -53,15 +53,20 @@ impl Workbench {
         if self.help {
             card(context, "help", Align2::CENTER_CENTER, help);
         }
+        let width = context.content_rect().width();
+        let wrapped = |ui: &mut Ui, text: RichText, most: f32| {
+            ui.set_max_width(most.max(200.0));
+            ui.add(egui::Label::new(text).wrap());
+        };
         if let Some(error) = &self.error {
-            card(context, "error", Align2::CENTER_TOP, |ui| {
-                ui.add(egui::Label::new(RichText::new(error).monospace().color(BAD)).extend());
-            });
-        } else if let Some((notice, _)) =
+            let text = RichText::new(error).monospace().color(BAD);
+            card(context, "error", Align2::CENTER_CENTER, |ui| wrapped(ui, text, width - 48.0));
+        }
+        if let Some((notice, _)) =
             self.notice.as_ref().filter(|(_, when)| when.elapsed().as_secs() < 4)
         {
             card(context, "notice", Align2::CENTER_TOP, |ui| {
-                drop(ui.add(egui::Label::new(notice).extend()))
+                wrapped(ui, notice.into(), width - 680.0)
             });
         }
     }
@@ -157,12 +162,11 @@ impl Workbench {
     fn picture_controls(&mut self, ui: &mut Ui) {
         let (mut finish, scene, tuned) =
             (self.finish(), &mut self.document.scene, &mut self.document.tuned);
-        let mut density = scene.density * self.common.density.unwrap_or(1.0);
+        let mut density = self.common.density.unwrap_or(1.0);
         let response =
             slider(ui, "density", Slider::new(&mut density, 0.001..=1000.0).logarithmic(true));
         if response.changed() {
-            (scene.density, self.common.density) = (density, None);
-            tuned.insert(Key::Top("density"), vec![density]);
+            self.common.density = Some(density);
         }
         self.actions.extend(
             (response.drag_stopped() || (response.changed() && !response.dragged()))
@@ -202,7 +206,7 @@ impl Workbench {
             Force::RandomAcceleration { amount, .. } => ("jolt", "amount", amount.as_mut()),
             Force::Custom(custom) => ("custom", "parameters", custom.parameters.as_mut()),
         };
-        ui.label(name);
+        ui.label(format!("{} {name}", index + 1));
         let (least, before) = (if key == "amount" { 0.0 } else { -1e9 }, values.to_vec());
         let speed = before.iter().fold(1.0, |most: f32, value| most.max(value.abs())) / 100.0;
         ui.horizontal(|ui| {

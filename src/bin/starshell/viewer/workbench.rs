@@ -102,7 +102,8 @@ fn plan(screen: &Screen, common: &Common, document: &Document) -> Result<Plan> {
 
 fn first_shell(document: &Document) -> Option<String> {
     let effects = document.scene.effects();
-    effects.get("chrysanthemum").or(effects.first()).map(|name| name.to_string())
+    let first = document.scene.cues().first().map(|cue| cue.effect.as_str());
+    effects.get("chrysanthemum").copied().or(first).or(effects.first().copied()).map(String::from)
 }
 
 impl Workbench {
@@ -183,13 +184,16 @@ impl Workbench {
         self.notice = Some((notice, Instant::now()));
     }
 
-    /// Shows what went wrong, and carries on unless it was the device.
-    pub fn survive(&mut self, outcome: Result<()>) -> Result<()> {
+    /// Shows what went wrong, and carries on unless it was the device. What `lasts` stays until
+    /// a scene loads.
+    pub fn survive(&mut self, outcome: Result<()>, lasts: bool) -> Result<()> {
         if let Err(error) = outcome {
             self.screen.gpu.health()?;
             let text = crate::explain(error.as_ref(), GraphicalTheme::none());
-            say(text.trim_end());
-            self.error = Some(text.trim_end().into());
+            self.announce(text.trim_end().into());
+            if lasts {
+                self.error = self.notice.take().map(|(text, _)| text);
+            }
         }
         Ok(())
     }
@@ -310,21 +314,14 @@ impl Workbench {
 
     /// The command that profiles this moment from this camera.
     fn profile_command(&self) -> String {
-        let (seen, size, scene) = (self.viewpoint(), self.screen.size(), self.show.plan.scene());
+        let (seen, size) = (self.viewpoint(), self.screen.size());
         let point = |point: Vec3| format!("{},{},{}", point.x, point.y, point.z);
-        let on_file =
-            starshell::Scene::load(&self.document.source).map_or(1.0, |scene| scene.density);
         let options = [
             ("time", Some(format!("{:.3}", self.clock.time))),
             ("size", Some(format!("{}x{}", size.x, size.y))),
             ("eye", Some(point(seen.position))),
             ("target", Some(point(seen.target))),
-            (
-                "density",
-                Some(scene.density / on_file)
-                    .filter(|&density| density != 1.0)
-                    .map(|density| density.to_string()),
-            ),
+            ("density", self.common.density.map(|density| density.to_string())),
             ("seed", self.common.seed.map(|seed| seed.to_string())),
             ("draw", self.options.path.map(|path| path.name().into())),
             ("adapter", self.common.adapter.clone()),
