@@ -10,6 +10,7 @@
 // Whether this is a batch after the first.
 override LATER: bool = false;
 
+const LEAST_HALF = 0x1p-14;
 const PIXELS = TILE * TILE;
 const PATCHES = PIXELS / (PATCH * PATCH);
 
@@ -103,10 +104,13 @@ fn load(cell: u32) -> vec4f {
     return vec4f(unpack2x16float(halves.x), unpack2x16float(halves.y));
 }
 
+// In place of `pack2x16float`, which some drivers round down, so that a pixel would darken with
+// every batch, and which is slow on lavapipe. Adding the least normal half lines up a subnormal one.
 fn store(cell: u32, sum: vec4f) {
-    // Some drivers round half floats down, which would darken a pixel with every batch.
-    let stored = bitcast<vec4f>((bitcast<vec4u>(min(sum, vec4f(MOST_STORED))) + 0x1000u) & vec4u(0xffffe000u));
-    canvas[cell] = vec2u(pack2x16float(stored.xy), pack2x16float(stored.zw));
+    let small = sum < vec4f(LEAST_HALF);
+    let lined_up = bitcast<vec4u>(clamp(sum, vec4f(), vec4f(MOST_STORED)) + select(vec4f(), vec4f(LEAST_HALF), small));
+    let halves = ((lined_up + 0x1000u) >> vec4u(13u)) - select(vec4u(112u << 10u), vec4u(113u << 10u), small);
+    canvas[cell] = halves.xz | (halves.yw << vec2u(16u));
 }
 
 // Each tile's first run. The first batch writes every tile, and the later ones paint over it.

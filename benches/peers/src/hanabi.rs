@@ -37,7 +37,7 @@ fn effect(work: Work, count: u32) -> EffectAsset {
         (writer.lit(0.0).expr(), writer.lit(if work == Work::Churn { 1.0 } else { 1000.0 }).expr());
     let (gravity, drag) = (writer.lit(Vec3::Y * GRAVITY).expr(), writer.lit(DRAG).expr());
     let (capacity, spawner) = match work {
-        Work::Churn => (count + count / 20, SpawnerSettings::rate((count as f32).into())),
+        Work::Churn => (count + count / 25, SpawnerSettings::rate((count as f32).into())),
         _ => (count, SpawnerSettings::once((count as f32).into())),
     };
     EffectAsset::new(capacity, spawner, writer.finish())
