@@ -13,8 +13,9 @@ use crate::export::write_png;
 use crate::output::{Draft, free_name};
 use crate::stats::{FrameTimes, milliseconds};
 
-/// On a software driver, panels that nobody touches are painted again this often.
-const SOFTWARE_REFRESH: Duration = Duration::from_secs(1);
+/// On a software driver, panels that nobody touches are painted again this often, or after
+/// this many frames if that is longer.
+const SOFTWARE_REFRESH: (Duration, f64) = (Duration::from_secs(1), 10.0);
 /// In a smaller window than this, the panels shrink.
 const ROOMY: Vec2 = Vec2::new(900.0, 640.0);
 /// The frames that are painted after anything has changed.
@@ -32,7 +33,7 @@ impl Workbench {
         let (gpu, context) = (self.screen.gpu.clone(), self.egui.egui_ctx().clone());
         std::iter::from_fn(|| gpu.timers.poll()).for_each(|passes| self.history.arrived(passes));
 
-        let output = self.lay_out()?;
+        let output = self.lay_out(wall)?;
         self.update(wall)?;
 
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
@@ -65,8 +66,9 @@ impl Workbench {
         Ok(gpu.health().map(|()| true)?)
     }
 
-    /// Takes input and lays out the panels, unless they can stay as they are.
-    fn lay_out(&mut self) -> Result<Option<egui::FullOutput>> {
+    /// Takes input and lays out the panels, unless they can stay as they are. `last_frame` is in
+    /// milliseconds.
+    fn lay_out(&mut self, last_frame: f64) -> Result<Option<egui::FullOutput>> {
         let (input, context) =
             (self.egui.take_egui_input(&self.screen.window), self.egui.egui_ctx().clone());
         // Panels settle over a few frames. An input's effect shows in the frame after it.
@@ -76,9 +78,9 @@ impl Workbench {
         if resized || !input.events.is_empty() {
             self.unsettled = SETTLING;
         }
-        if self.screen.gpu.is_software()
-            && self.unsettled == 0
-            && self.laid_out.elapsed() < SOFTWARE_REFRESH
+        let (least, frames) = SOFTWARE_REFRESH;
+        let refresh = least.max(Duration::from_secs_f64(frames * last_frame.max(0.0) / 1e3));
+        if self.screen.gpu.is_software() && self.unsettled == 0 && self.laid_out.elapsed() < refresh
         {
             return Ok(None);
         }
