@@ -59,11 +59,11 @@ impl Annotated {
         let Some((_, target)) = &self.stage.drawing else { return Ok(RgbaImage::default()) };
         let timings =
             Timings { gpu, plan, history: &self.history, census: &census, budget: 1e3 / 60.0 };
-        let mut input = egui::RawInput::default();
-        input.screen_rect = Some(egui::Rect::from_min_size(
+        let area = egui::Rect::from_min_size(
             egui::Pos2::ZERO,
             egui::vec2(size.x as f32, size.y as f32) / scale,
-        ));
+        );
+        let mut input = egui::RawInput { screen_rect: Some(area), ..Default::default() };
         input.viewports.entry(egui::ViewportId::ROOT).or_default().native_pixels_per_point =
             Some(scale);
         // egui sizes tables by what they held the time before.

@@ -99,9 +99,9 @@ fn row<const N: usize>(ui: &mut Ui, label: impl FnOnce(&mut Ui), cells: [String;
 fn short(count: u64) -> String {
     match count {
         ..10_000 => count.to_string(),
-        ..1_000_000 => format!("{}k", count / 1000),
-        ..10_000_000 => format!("{:.2}M", count as f64 / 1e6),
-        ..10_000_000_000 => format!("{}M", count / 1_000_000),
+        10_000..1_000_000 => format!("{}k", count / 1000),
+        1_000_000..10_000_000 => format!("{:.2}M", count as f64 / 1e6),
+        10_000_000..10_000_000_000 => format!("{}M", count / 1_000_000),
         _ => format!("{}G", count / 1_000_000_000),
     }
 }
