@@ -23,7 +23,8 @@ struct Work {
     lost: atomic<u32>,
     // Those born in this step whose life has ended in it too.
     spent: atomic<u32>,
-    @size(8) events: atomic<u32>,
+    events: atomic<u32>,
+    padding: u32,
     // For each kind, those born and then those that parents have asked for, low halves first.
     ledger: array<atomic<u32>, 4u * KINDS>,
     // The survivors and the children before each block.
