@@ -219,6 +219,11 @@ impl Runner {
             Engine::Cpu(simulation) => {
                 bytemuck::cast_slice::<Vec4, f32>(&simulation.draw(shot)?).to_vec()
             }
+            // wgpu's OpenGL backend cannot draw into 32-bit floats.
+            Engine::Gpu(on) if on.gpu.device.adapter_info().backend == wgpu::Backend::Gl => {
+                let halves: Vec<u16> = on.picture(shot, TextureFormat::Rgba16Float.into())?;
+                halves.into_iter().map(|bits| half::f16::from_bits(bits).to_f32()).collect()
+            }
             Engine::Gpu(on) => on.picture(shot, TextureFormat::Rgba32Float.into())?,
         };
         Ok(Rgba32FImage::from_raw(shot.view.size.x, shot.view.size.y, floats).unwrap_or_default())

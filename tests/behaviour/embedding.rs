@@ -93,7 +93,7 @@ fn particles_hide_behind_the_hosts_depth_and_fade_into_it() {
                 let found = picture[(x, 10)].0;
                 assert!(
                     found.iter().zip(wanted).all(|(found, wanted)| found.abs_diff(wanted) <= 1),
-                    "{found:?} at {x}"
+                    "{path:?} with {samples} samples: {found:?} at {x}"
                 );
             }
         }
