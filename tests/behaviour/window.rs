@@ -112,7 +112,7 @@ fn a_click_launches_a_shell_on_both_backends() {
         "",
     );
     window.pause();
-    window.act("key b sleep 0.2 key b");
+    window.act("key b key b");
     let empty = window.screenshot();
     window.act("click 1");
     window.wait_for("Launched a ring");
@@ -152,10 +152,12 @@ fn keys_drive_a_scene_and_a_drag_orbits() {
     assert!(window.screenshot()[(450, 250)][0] > 200);
     window.act("keydown Right");
     wait_until("the wall", || window.screenshot()[(631, 250)][0] > 200);
-    window.act(
-        "keyup Right mousedown 1 mousemove 500 250 sleep 0.2 mousemove 600 250 sleep 0.2 mouseup 1",
-    );
-    wait_until("another view", || window.screenshot()[(631, 250)][0] < 50);
+    window.act("keyup Right mousedown 1");
+    wait_until("another view", || {
+        window.act("mousemove_relative 30 0");
+        window.screenshot()[(631, 250)][0] < 50
+    });
+    window.act("mouseup 1");
     window.act("key c");
     wait_until("the first view", || window.screenshot()[(631, 250)][0] > 200);
 }

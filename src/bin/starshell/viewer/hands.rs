@@ -57,10 +57,10 @@ impl Workbench {
     pub(super) fn listen_to_keys(&mut self, ui: &Ui) {
         let typing = self.hands.busy;
         ui.input(|input| {
-            let pressed = SHORTCUTS
-                .iter()
-                .filter(|(key, ..)| !typing && !input.modifiers.command && input.key_pressed(*key));
-            self.actions.extend(pressed.map(|(_, action, _)| action.clone()));
+            for (key, action, _) in SHORTCUTS.iter().filter(|_| !typing && !input.modifiers.command)
+            {
+                self.actions.extend(std::iter::repeat_n(action.clone(), input.num_presses(*key)));
+            }
             let down =
                 |keys: &[Key]| f32::from(!typing && keys.iter().any(|key| input.key_down(*key)));
             self.hands.input.keys = Vec3::new(
