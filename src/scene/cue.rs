@@ -7,7 +7,7 @@ use glam::Vec3;
 use super::effect::{Library, Parameters};
 use super::error::unknown;
 use super::tree::{Files, Mistake, Node, Table, Value};
-use super::{Count, Curve, Scene, limits};
+use super::{Count, Curve, Effect, Scene, limits};
 
 /// The keys that place a shot. All others are parameters of its effect.
 const PLACING: [&str; 10] = [
@@ -74,6 +74,8 @@ pub(super) fn read_all(
     let mut unused_defaults: Vec<&String> = defaults.keys().collect();
     let mut templates: HashMap<String, Node> = HashMap::new();
     let mut instances: HashMap<String, usize> = HashMap::new();
+    // Effects are filled in last, which takes the time, so that a limit is met at once.
+    let (mut wanted, mut kinds) = (Vec::new(), scene.particle.len());
     let cues = root.get("cue").map_or(&[][..], Node::items);
     if let Some(surplus) = cues.get(limits::CUES) {
         return surplus.mistake(format!("the limit is {} shots", limits::CUES));
@@ -109,15 +111,20 @@ pub(super) fn read_all(
         let (parameters, lift_time) = with_sizes(rest, cue)?;
         let signature = parameters.0.iter().map(|(key, node)| format!("{key}={}", spell(node)));
         let signature = format!("{name}:{}", signature.collect::<String>());
-        let instance = *instances.entry(signature.clone()).or_insert(scene.effects.len());
-        if instance == scene.effects.len() {
+        let instance = *instances.entry(signature.clone()).or_insert(wanted.len());
+        if instance == wanted.len() {
             if instance >= limits::EFFECTS {
                 return cue.mistake(format!("the limit is {} different shells", limits::EFFECTS));
             }
-            let filled = parameters.instantiate(template, scene.capacity.is_some());
-            scene.effects.push(filled.map_err(|mistake| files.blame(cue, mistake))?);
-            scene.effects[instance].name.clone_from(&name);
-            scene.effects[instance].signature = signature;
+            kinds +=
+                template.get("particle").map_or(Ok(0), |kinds| kinds.table().map(Table::len))?;
+            if kinds > limits::KINDS {
+                return cue.mistake(format!(
+                    "the limit is {} kinds, counting those of each different shell",
+                    limits::KINDS
+                ));
+            }
+            wanted.push((cue, parameters, name.clone(), signature));
         }
         if placing.get("armed").map_or(Ok(false), Node::read)? {
             if root.get("spare").is_none() {
@@ -132,6 +139,14 @@ pub(super) fn read_all(
                 &mut scene.cues,
             )?;
         }
+    }
+    for (cue, parameters, name, signature) in wanted {
+        let filled = parameters.instantiate(&templates[&name], scene.capacity.is_some());
+        scene.effects.push(Effect {
+            name,
+            signature,
+            ..filled.map_err(|mistake| files.blame(cue, mistake))?
+        });
     }
     match unused_defaults.first().filter(|_| !scene.cues.is_empty()) {
         Some(key) => {
