@@ -41,6 +41,7 @@ fn advance(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index)
     if (dead & bit) != 0u {
         return;
     }
+    // A workgroup lies within one block, so a driver can load this once for all its lanes.
     let first = work.blocks[unfold(group) * LANES / (32u * SCAN_LANES)].x + work.words[index / 32u].survivors_before;
     let slot = first + countOneBits(~dead & (bit - 1u));
     let old = old_particle(index);

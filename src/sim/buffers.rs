@@ -1,16 +1,26 @@
 //! The buffers of a simulation, laid out as `shaders/sim/state.wgsl` declares them.
 
-use bytemuck::{Pod, cast_slice};
+use bytemuck::{Pod, Zeroable, cast_slice};
 
 use super::shader::{Counters, Sizes, reports, spawns};
 use crate::gpu::Gpu;
 use crate::plan::Plan;
 use crate::plan::tables::*;
 
-/// Where the count of events is in the work buffer, after the counters, the lost and the spent.
-pub(super) const EVENT_COUNT: u64 = size_of::<Counters>() as u64 + 8;
+/// The start of the work buffer. All but the counters are atomics in the shader.
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub(super) struct Head {
+    pub counters: Counters,
+    pub lost: u32,
+    pub spent: u32,
+    pub events: u32,
+    pub padding: u32,
+}
+
+pub(super) const EVENT_COUNT: u64 = std::mem::offset_of!(Head, events) as u64;
 /// Where the ledger of births starts.
-pub(super) const LEDGER: u64 = EVENT_COUNT + 8;
+pub(super) const LEDGER: u64 = size_of::<Head>() as u64;
 
 /// The particles, as three arrays with the same order. `docs/library.md` gives their layout.
 #[derive(Clone, Debug)]

@@ -5,7 +5,7 @@ use glam::UVec2;
 use rayon::prelude::*;
 
 use super::Simulation;
-use super::buffers::{EVENT_COUNT, LEDGER, Streams, flatten};
+use super::buffers::{EVENT_COUNT, Head, LEDGER, Streams, flatten};
 use super::shader::Counters;
 use crate::cpu::{CpuSimulation, is_alive};
 use crate::gpu::Readback;
@@ -15,8 +15,9 @@ use crate::plan::{Births, Counts, Events, Particle};
 /// The slots that are in use and the counts, from the start of the work buffer and what the
 /// emitters have `asked` for.
 fn counts(header: &[u8], asked: &[u64]) -> (u32, Counts) {
-    let (counters, ledger) = header.split_at(LEDGER as usize);
-    let [slots, _, _, swept, lost, spent, ..]: [u32; 8] = pod_read_unaligned(counters);
+    let (head, ledger) = header.split_at(LEDGER as usize);
+    let Head { counters: Counters { slots, swept, .. }, lost, spent, .. } =
+        pod_read_unaligned(head);
     let ledger = cast_slice::<u8, [UVec2; 2]>(ledger).iter().map(|row| row.map(join));
     let live = slots.wrapping_sub(lost.wrapping_sub(swept)).wrapping_sub(spent);
     (slots, Counts::new(live.into(), lost.into(), Births::of(ledger, asked)))
@@ -151,12 +152,8 @@ impl Simulation {
         };
         let ledger: Vec<[UVec2; 2]> =
             counts.kinds.iter().zip(&self.director.asked).map(row).collect();
-        let header = [
-            bytes_of(&counters),
-            bytes_of(&[counts.lost as u32, spent, 0, 0]),
-            cast_slice(&ledger),
-        ]
-        .concat();
+        let head = Head { counters, lost: counts.lost as u32, spent, ..Head::default() };
+        let header = [bytes_of(&head), cast_slice(&ledger)].concat();
         // The next census looks at every particle.
         let marks: Vec<u32> = (0..slots)
             .step_by(32)

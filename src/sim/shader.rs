@@ -10,7 +10,7 @@ use crate::scene;
 crate::layout::shared! {
     constants {}
 
-    /// The start of the work buffer.
+    /// The counts that one thread keeps.
     struct Counters {
         /// The slots that are in use, and those that were before this step.
         slots: u32,

@@ -6,6 +6,8 @@ use super::*;
 use crate::scene::{Aim, Emitter, Kind, Paint, Pattern, Shape, Spawn, Sprite, Texture, Trigger};
 
 const LENGTH: f64 = limits::LENGTH as f64;
+/// The kinds whose spelling is checked, since each is held against all the others.
+const MOST_UNBORNE: usize = 32;
 
 pub(super) fn family(kinds: &Kinds, emitters: &[Emitter], has_capacity: bool) -> Checked {
     require(
@@ -34,7 +36,7 @@ pub(super) fn spelling(kinds: &Kinds, emitters: &[Emitter]) -> Checked {
     let spawned = kinds.values().flat_map(|kind| &kind.spawn).map(|rule| &rule.particle);
     let borne: BTreeSet<&String> =
         spawned.chain(emitters.iter().map(|emitter| &emitter.particle)).collect();
-    for name in kinds.keys().filter(|name| !borne.contains(name)).take(limits::SPAWNS) {
+    for name in kinds.keys().filter(|name| !borne.contains(name)).take(MOST_UNBORNE) {
         if let Some(near) = borne.iter().find(|other| strsim::damerau_levenshtein(name, other) == 1)
         {
             return under(

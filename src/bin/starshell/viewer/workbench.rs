@@ -190,9 +190,12 @@ impl Workbench {
         if let Err(error) = outcome {
             self.screen.gpu.health()?;
             let text = crate::explain(error.as_ref(), GraphicalTheme::none());
-            self.announce(text.trim_end().into());
+            let text = text.trim_end().to_owned();
             if lasts {
-                self.error = self.notice.take().map(|(text, _)| text);
+                say(&text);
+                (self.error, self.notice) = (Some(text), None);
+            } else {
+                self.announce(text);
             }
         }
         Ok(())
