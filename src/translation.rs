@@ -48,7 +48,7 @@ fn every_shader_translates_to_spirv_msl_and_hlsl() {
         .iter()
         .for_each(translate);
     }
-    translate(&finish_source(&switches(&plan.finish(), &options)));
+    translate(&finish_source(&switches(&plan.finish(), &options, true)));
     translate(&Source::new(crate::gpu::files!("overlay")));
     for method in [Method::Long, Method::Masks, Method::Ballots(32, 64)] {
         translate(&method.source(Job { passes: 4, ..Job::default() }, 1000, 4096));

@@ -19,7 +19,10 @@ struct Calls {
     runs: Groups,
     fold: Groups,
     tiles: Groups,
+    adopt: Groups,
     draw: array<u32, 5>,
+    padding: u32,
+    wipe: array<u32, 4>,
 }
 
 @group(0) @binding(1) var<storage, read_write> bins: Bins;
@@ -107,6 +110,8 @@ fn settle(@builtin(local_invocation_index) lane: u32) {
         bins.progress.pairs = select(0u, sums.total.x, fits);
         bins.progress.instanced = u32(!fits);
         draw_quads(select(sprites, 0u, fits));
+        calls.wipe = array(3u, u32(!fits), 0u, 0u);
+        calls.adopt = Groups(tiles_across().x, tiles_across().y, u32(!fits));
     }
 }
 
@@ -159,11 +164,7 @@ fn list(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
     let across = tiles_across().x;
     var tile = vec2u(within % unpack_box(box).z, within / unpack_box(box).z);
     for (var pair = span.x; pair < span.y; pair++) {
-        if tile.y == unpack_box(box).w {
-            rank++;
-            box = box_at(rank);
-            tile.y = 0u;
-        }
+        let box = box_at(rank);
         let tiles = unpack_box(box);
         pair_tiles[pair] = select((tiles.y + tile.y) * across + tiles.x + tile.x, HIDDEN, box == HIDDEN);
         if SORTED {
@@ -172,6 +173,8 @@ fn list(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
             pair_sprites[pair] = rank;
         }
         tile = select(tile + vec2u(1u, 0u), vec2u(0u, tile.y + 1u), tile.x + 1u == tiles.z);
+        rank += u32(tile.y == tiles.w);
+        tile.y = select(tile.y, 0u, tile.y == tiles.w);
     }
 }
 

@@ -1,7 +1,6 @@
 // From light to the colours of a picture. The twin of `src/cpu/finish.rs`.
 
 @group(0) @binding(2) var halo: texture_2d<f32>;
-@group(0) @binding(3) var<uniform> backdrop: Backdrop;
 
 fn filmic(light: vec3f) -> vec3f {
     let peak = max(max(light.r, light.g), max(light.b, KNEE));
@@ -23,10 +22,10 @@ fn heat_of(sprites: f32) -> vec3f {
 
 @fragment
 fn finish(corner: Corner) -> @location(0) vec4f {
-    let pixel = floor(corner.place * backdrop.size) + 0.5;
-    let light = finite(textureLoad(source, vec2u(pixel), 0));
+    let pixel = floor(corner.place) + 0.5;
+    let light = light_at(vec2u(pixel), corner.size);
     var glow = light.rgb;
-    var behind = backdrop.color;
+    var behind = corner.behind;
     if BLURS {
         glow += bilinear(halo, 0.5 * pixel).rgb * (backdrop.bloom * backdrop.level_weight);
     }
@@ -35,7 +34,7 @@ fn finish(corner: Corner) -> @location(0) vec4f {
         behind = vec4f(found.color, 1.0);
         glow += found.mirrored;
     }
-    glow *= backdrop.exposure;
+    glow *= corner.exposure;
     if FILMIC {
         glow = filmic(glow);
     }

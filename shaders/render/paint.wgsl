@@ -5,12 +5,15 @@
 // allow. A thread paints a square of `PATCH` pixels: one pixel on a GPU, and a whole tile on a
 // software driver.
 //
+// Its loops test at their ends, since lavapipe runs a body once more after a test at the start fails.
+//
 // This shader runs without bounds checks, so it must keep its own indices in bounds.
 
 // Whether this is a batch after the first.
 override LATER: bool = false;
 
-const LEAST_HALF = 0x1p-14;
+// The sprites that a thread reads before it paints any, so that it waits for them all at once.
+const AHEAD = 3u;
 const PIXELS = TILE * TILE;
 const PATCHES = PIXELS / (PATCH * PATCH);
 
@@ -18,9 +21,12 @@ const PATCHES = PIXELS / (PATCH * PATCH);
 @group(0) @binding(9) var<storage> pair_sprites: array<u32>;
 @group(0) @binding(10) var<storage> starts: array<u32>;
 @group(0) @binding(11) var<storage, read_write> runs: array<vec4f>;
+// Tile after tile, and in each, column after column. The colours are floats of 16 bits.
 @group(0) @binding(12) var<storage, read_write> canvas: array<vec2u>;
+@group(0) @binding(13) var drawn: texture_2d<f32>;
 
 var<private> light: array<array<vec4f, PATCH>, PATCH>;
+var<private> behind: array<array<f32, PATCH>, PATCH>;
 
 fn over(near: vec4f, far: vec4f) -> vec4f {
     if !COVERS {
@@ -32,6 +38,10 @@ fn over(near: vec4f, far: vec4f) -> vec4f {
 // Where a thread's patch starts in its tile.
 fn patch_of(thread: u32) -> vec2u {
     return vec2u(thread % PATCHES % (TILE / PATCH), thread % PATCHES / (TILE / PATCH)) * PATCH;
+}
+
+fn cell_of(tile: u32, pixel: vec2u) -> u32 {
+    return tile * PIXELS + pixel.x * TILE + pixel.y;
 }
 
 fn corner_of(tile: u32) -> vec2u {
@@ -53,23 +63,60 @@ fn first_end(tile: u32) -> u32 {
     return select((start / RUN + 1u) * RUN, end, end - start <= RUN);
 }
 
+struct Layer {
+    packed: Packed,
+    depth: f32,
+}
+
+// The layers from `pair` on. Past `end` the last one is repeated.
+fn fetch(pair: u32, end: u32) -> array<Layer, AHEAD> {
+    var indices: array<u32, AHEAD>;
+    for (var turn = 0u; turn < AHEAD; turn++) {
+        indices[turn] = min(pair_sprites[min(pair + turn, end - 1u)], SPRITES - 1u);
+    }
+    var layers: array<Layer, AHEAD>;
+    for (var turn = 0u; turn < AHEAD; turn++) {
+        layers[turn] = Layer(packed_at(indices[turn]), depth_of(indices[turn]));
+    }
+    return layers;
+}
+
+fn lay(layer: Layer, first: vec2f) {
+    let sprite = unpack(layer.packed);
+    for (var y = 0u; y < PATCH; y++) {
+        for (var x = 0u; x < PATCH; x++) {
+            let near = shade(sprite, first + vec2f(f32(x), f32(y))) * unhidden(layer.depth, behind[y][x]);
+            light[y][x] = over(near, light[y][x]);
+        }
+    }
+}
+
 fn paint(corner: vec2u, start: u32, end: u32) {
+    if start >= end {
+        return;
+    }
     let first = vec2f(corner) + 0.5;
-    var behind: array<array<f32, PATCH>, PATCH>;
     for (var y = 0u; y < PATCH; y++) {
         for (var x = 0u; x < PATCH; x++) {
             behind[y][x] = depth_behind(first + vec2f(f32(x), f32(y)));
         }
     }
-    for (var pair = start; pair < end; pair++) {
-        let index = min(pair_sprites[pair], SPRITES - 1u);
-        let sprite = sprite_at(index);
-        let depth = depth_of(index);
-        for (var y = 0u; y < PATCH; y++) {
-            for (var x = 0u; x < PATCH; x++) {
-                let near = shade(sprite, first + vec2f(f32(x), f32(y))) * unhidden(depth, behind[y][x]);
-                light[y][x] = over(near, light[y][x]);
+    var pair = start;
+    loop {
+        var layers = fetch(pair, end);
+        let stop = min(pair + AHEAD, end);
+        loop {
+            lay(layers[0], first);
+            for (var turn = 1u; turn < AHEAD; turn++) {
+                layers[turn - 1u] = layers[turn];
             }
+            pair++;
+            if pair == stop {
+                break;
+            }
+        }
+        if pair == end {
+            break;
         }
     }
 }
@@ -89,28 +136,9 @@ fn paint_runs(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_ind
     paint(corner_of(tile) + own, run * RUN, min((run + 1u) * RUN, starts[tile + 1u]));
     for (var y = 0u; y < PATCH; y++) {
         for (var x = 0u; x < PATCH; x++) {
-            runs[run * PIXELS + (own.y + y) * TILE + own.x + x] = light[y][x];
+            runs[cell_of(run, own + vec2u(x, y))] = light[y][x];
         }
     }
-}
-
-// The canvas has half floats, in rows that are a multiple of 32 pixels long.
-fn cell_of(pixel: vec2u) -> u32 {
-    return pixel.y * divide_up(u32(frame.size.x), 32u) * 32u + pixel.x;
-}
-
-fn load(cell: u32) -> vec4f {
-    let halves = canvas[cell];
-    return vec4f(unpack2x16float(halves.x), unpack2x16float(halves.y));
-}
-
-// In place of `pack2x16float`, which some drivers round down, so that a pixel would darken with
-// every batch, and which is slow on lavapipe. Adding the least normal half lines up a subnormal one.
-fn store(cell: u32, sum: vec4f) {
-    let small = sum < vec4f(LEAST_HALF);
-    let lined_up = bitcast<vec4u>(clamp(sum, vec4f(), vec4f(MOST_STORED)) + select(vec4f(), vec4f(LEAST_HALF), small));
-    let halves = ((lined_up + 0x1000u) >> vec4u(13u)) - select(vec4u(112u << 10u), vec4u(113u << 10u), small);
-    canvas[cell] = halves.xz | (halves.yw << vec2u(16u));
 }
 
 // Each tile's first run. The first batch writes every tile, and the later ones paint over it.
@@ -121,16 +149,15 @@ fn paint_tiles(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_in
     if tile >= tile_count() || (LATER && starts[tile] == starts[tile + 1u]) {
         return;
     }
-    let corner = corner_of(tile) + patch_of(thread);
-    paint(corner, starts[tile], first_end(tile));
+    let own = patch_of(thread);
+    paint(corner_of(tile) + own, starts[tile], first_end(tile));
     for (var y = 0u; y < PATCH; y++) {
         for (var x = 0u; x < PATCH; x++) {
-            let cell = cell_of(corner + vec2u(x, y));
+            let cell = cell_of(tile, own + vec2u(x, y));
             if LATER {
-                store(cell, over(light[y][x], load(cell)));
-            } else {
-                store(cell, light[y][x]);
+                light[y][x] = over(light[y][x], expand4(canvas[cell]));
             }
+            canvas[cell] = shrink4(light[y][x]);
         }
     }
 }
@@ -143,11 +170,18 @@ fn fold_runs(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_inde
     let folds = run * RUN < starts[tile_count()] && first_end(tile) == run * RUN;
     let end = divide_up(starts[tile + 1u], RUN);
     for (var pixel = select(PIXELS, lane, folds); pixel < PIXELS; pixel += PIXELS / PATCH) {
-        let cell = cell_of(corner_of(tile) + vec2u(pixel % TILE, pixel / TILE));
-        var sum = load(cell);
+        var sum = expand4(canvas[tile * PIXELS + pixel]);
         for (var nearer = run; nearer < end; nearer++) {
             sum = over(runs[nearer * PIXELS + pixel], sum);
         }
-        store(cell, sum);
+        canvas[tile * PIXELS + pixel] = shrink4(sum);
     }
+}
+
+// Takes back a frame that was passed on to the instanced draw.
+@compute @workgroup_size(TILE, TILE)
+fn adopt(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) lane: vec3u) {
+    let tile = min(group.y * tiles_across().x + group.x, tile_count() - 1u);
+    let pixel = min(group.xy * TILE + lane.xy, textureDimensions(drawn) - 1u);
+    canvas[cell_of(tile, lane.xy)] = shrink4(textureLoad(drawn, pixel, 0));
 }

@@ -7,9 +7,9 @@ struct Looks {
 }
 
 @group(0) @binding(1) var<storage> tables: Looks;
-@group(0) @binding(2) var<storage> places: array<Place>;
-@group(0) @binding(3) var<storage> motions: array<Motion>;
-@group(0) @binding(4) var<storage> lives: array<Life>;
+@group(0) @binding(2) var<storage> places: array<vec4u>;
+@group(0) @binding(3) var<storage> motions: array<vec4u>;
+@group(0) @binding(4) var<storage> lives: array<vec2u>;
 @group(0) @binding(5) var<storage, read_write> sprites: array<Packed>;
 @group(0) @binding(6) var<storage, read_write> more_sprites: array<Packed>;
 @group(0) @binding(7) var<storage, read_write> keys: array<u32>;
@@ -83,22 +83,22 @@ struct Projected {
     depth: f32,
 }
 
-fn projected(place: Place, motion: Motion, life: Life) -> Projected {
-    let look = tables.looks[select(motion.tag & 0xffffu, 0u, KINDS == 1u)];
-    let id = place.id;
-    let age = in_steps(minus(Fixed(0u, frame.now), birth_of(motion.tag, life.born))) - frame.lag;
+fn projected(particle: Particle) -> Projected {
+    let look = tables.looks[kind_row(particle)];
+    let id = particle.id;
+    let age = in_steps(minus(Fixed(0u, frame.now), birth_of(particle.tag, particle.born))) - frame.lag;
     let lived = age - select(0.0, draw(look.delay, id, FOR_DELAY), DELAYS);
     let seconds = max(lived, 0.0) * frame.dt;
     let lifetime = draw(look.lifetime, id, FOR_LIFETIME);
     let progress = select(0.0, clamp(lived * reciprocal(lifetime), 0.0, 1.0), look.mortal != 0u);
     let key = key_at(look, progress);
 
-    let position = place.position - motion.velocity * (frame.lag * frame.dt);
+    let position = particle.position - particle.velocity * (frame.lag * frame.dt);
     let depth = row_of(frame.depth_row, position);
     let nearness = reciprocal(row_of(frame.w_row, position));
     let radius = min(draw(look.size, id, FOR_SIZE) * key.size * (0.5 * frame.scale * nearness), MOST_HALF);
 
-    let tint = (((life.state >> TINT_SHIFT) & TINT_MASK) * look.colors) >> 12u;
+    let tint = (((particle.state >> TINT_SHIFT) & TINT_MASK) * look.colors) >> 12u;
     let paint = tables.colors[select(look.first_color + tint, 0u, COLORS == 1u)];
     var light = vec3f(look.intensity * key.intensity * flicker(look, id, seconds));
     if LIT {
@@ -117,7 +117,7 @@ fn projected(place: Place, motion: Motion, life: Life) -> Projected {
         let width = max(radius, GLOW_RADIUS);
         var stretch = 0.0;
         if STREAKS {
-            let tail = position - motion.velocity * min(look.streak, age * frame.dt);
+            let tail = position - particle.velocity * min(look.streak, age * frame.dt);
             let offset = 0.5 * (sprite.center - pixel_of(tail, reciprocal(row_of(frame.w_row, tail))));
             let length = root(offset.x * offset.x + offset.y * offset.y);
             if look.streak > 0.0 && row_of(frame.depth_row, tail) > NEAR && length > 0.01 && length < MOST_HALF {
@@ -143,34 +143,32 @@ fn projected(place: Place, motion: Motion, life: Life) -> Projected {
         }
     }
     let bright = any(sprite.color > vec4f(FAINTEST)) && radius > 1e-6;
-    let alive = lived > -1e-3 && (look.mortal == 0u || lived < lifetime) && (life.state & LOST) == 0u;
+    let alive = lived > -1e-3 && (look.mortal == 0u || lived < lifetime) && (particle.state & LOST) == 0u;
     return Projected(sprite, select(0.0, depth, bright && alive && depth > NEAR));
 }
 
+// Idle threads leave late, for the reason that `shaders/sim/advance.wgsl` gives.
 @compute @workgroup_size(LANES)
 fn project(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     let index = unfold(group) * LANES + lane;
-    if index >= frame.guides + frame.slots {
-        return;
-    }
-    var packed: Packed;
-    var depth = 0.0;
+    let slot = max(index, frame.guides) - frame.guides;
+    let seen = projected(gather(places[slot], motions[slot], lives[slot]));
+    var packed = pack(seen.sprite);
+    var depth = seen.depth;
     if GUIDES && index < frame.guides {
         packed = sprites[index];
         depth = bitcast<f32>(FARTHEST - keys[index]);
-    } else {
-        let slot = index - frame.guides;
-        let seen = projected(places[slot], motions[slot], lives[slot]);
-        packed = pack(seen.sprite);
-        depth = seen.depth;
-        if SPRITES > SPLIT && index >= SPLIT {
-            more_sprites[index - SPLIT] = packed;
-        } else {
-            sprites[index] = packed;
-        }
     }
     let pixels = pixels_of(unpack(packed), frame.size);
     let visible = depth > 0.0 && all(pixels.xy <= pixels.zw);
+    if index >= frame.guides + frame.slots {
+        return;
+    }
+    if SPRITES > SPLIT && index >= SPLIT {
+        more_sprites[index - SPLIT] = packed;
+    } else {
+        sprites[index] = packed;
+    }
     boxes[index * BOX_WORDS] = select(HIDDEN, pack_box(vec4u(vec4i(pixels)) / TILE), visible);
     if OCCLUDED {
         boxes[index * BOX_WORDS + 1u] = bitcast<u32>(depth);

@@ -24,7 +24,7 @@ fn quad(@builtin(vertex_index) vertex: u32, @builtin(instance_index) instance: u
     } else if boxes[index * BOX_WORDS] == HIDDEN {
         return Quad();
     }
-    let sprite = sprite_at(index);
+    let sprite = unpack(packed_at(index));
     // The margin is for the rasteriser's grid, which is as coarse as a sixteenth of a pixel.
     let corner = (vec2f(f32(vertex & 1u) * 2.0, f32(vertex & 2u)) - 1.0) * (outline(sprite) + 0.07);
     let pixel = sprite.center + sprite.axis * corner.x + vec2f(-sprite.axis.y, sprite.axis.x) * corner.y;
@@ -36,4 +36,15 @@ fn quad(@builtin(vertex_index) vertex: u32, @builtin(instance_index) instance: u
 fn blend(quad: Quad) -> @location(0) vec4f {
     let sprite = Sprite(quad.color, quad.center_and_half.xy, quad.center_and_half.zw, quad.axis_and_depth.xy, quad.figure);
     return shade(sprite, quad.pixel.xy) * unhidden(quad.axis_and_depth.z, depth_behind(quad.pixel.xy));
+}
+
+// A frame that the tiles pass on starts with these, since only the GPU knows that it needs clearing.
+@vertex
+fn whole(@builtin(vertex_index) vertex: u32) -> @builtin(position) vec4f {
+    return vec4f(f32(vertex & 2u) * 2.0 - 1.0, f32(vertex & 1u) * 4.0 - 1.0, 0.0, 1.0);
+}
+
+@fragment
+fn wipe() -> @location(0) vec4f {
+    return vec4f();
 }

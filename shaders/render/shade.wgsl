@@ -7,12 +7,12 @@
 @group(0) @binding(5) var smooth_sampler: sampler;
 @group(0) @binding(6) var host_depth: HostDepth;
 
-fn sprite_at(index: u32) -> Sprite {
+fn packed_at(index: u32) -> Packed {
     var packed = sprites[min(index, SPLIT - 1u)];
     if SPRITES > SPLIT && index >= SPLIT {
         packed = more_sprites[min(index, SPRITES - 1u) - SPLIT];
     }
-    return unpack(packed);
+    return packed;
 }
 
 fn overlap(distance: vec2f, half: vec2f) -> f32 {

@@ -8,26 +8,13 @@ struct Sprite {
     figure: u32,
 }
 
-fn shrink(value: f32) -> u32 {
-    return (bitcast<u32>(clamp(value, FAINTEST, BRIGHTEST)) - bitcast<u32>(FAINTEST) + 0x1000u) >> 13u;
-}
-
-fn shrink2(pair: vec2f) -> u32 {
-    return shrink(pair.x) | (shrink(pair.y) << 16u);
-}
-
-fn expand2(bits: u32) -> vec2f {
-    return bitcast<vec2f>((vec2u(bits & 0xffffu, bits >> 16u) << vec2u(13u)) + bitcast<u32>(FAINTEST));
-}
-
 fn pack(sprite: Sprite) -> Packed {
     var heading = LEVEL;
     if TURNS && any(sprite.axis != vec2f(1.0, 0.0)) {
         let diamond = sprite.axis.x * reciprocal(abs(sprite.axis.x) + abs(sprite.axis.y));
         heading = u32(i32((diamond + 1.0) * f32(HALF_HEADING) + 0.5)) | (u32(sprite.axis.y < 0.0) << 19u);
     }
-    let color = vec2u(shrink2(sprite.color.xy), shrink2(sprite.color.zw));
-    return Packed(sprite.center, shrink2(sprite.half), heading | (sprite.figure << 20u), color);
+    return Packed(sprite.center, shrink2(sprite.half), heading | (sprite.figure << 20u), shrink4(sprite.color));
 }
 
 fn unpack(packed: Packed) -> Sprite {
@@ -38,8 +25,7 @@ fn unpack(packed: Packed) -> Sprite {
         axis = vec2f(x, y) * inverse_root(x * x + y * y);
     }
     let figure = select(packed.style >> 20u, GLOW, !(DISCS || BALLS || SQUARES || TEXTURES));
-    let color = vec4f(expand2(packed.color.x), expand2(packed.color.y));
-    return Sprite(color, packed.center, expand2(packed.half), axis, figure);
+    return Sprite(expand4(packed.color), packed.center, expand2(packed.half), axis, figure);
 }
 
 // Half its size with the half pixel over which a hard edge is smoothed.

@@ -1,4 +1,7 @@
 // The second half of a step: survivors move and close ranks, and the newborn follow them.
+//
+// Threads past the last particle work on whatever they read, and store nothing. To return early
+// would put the rest inside a branch, where lavapipe loads every constant once for each lane.
 
 // Marks `particle`, now in `slot`, if the next census must look at it.
 fn mark(slot: u32, particle: Particle, kind: Kind) {
@@ -13,10 +16,14 @@ fn mark(slot: u32, particle: Particle, kind: Kind) {
     }
 }
 
+fn store_flight(slot: u32, particle: Particle) {
+    places[slot] = vec4u(bitcast<vec3u>(particle.position), particle.id);
+    motions[slot] = vec4u(bitcast<vec3u>(particle.velocity), particle.tag);
+}
+
 fn store(slot: u32, particle: Particle) {
-    places[slot] = Place(particle.position, particle.id);
-    motions[slot] = Motion(particle.velocity, particle.tag);
-    lives[slot] = Life(particle.born, particle.state);
+    store_flight(slot, particle);
+    lives[slot] = vec2u(particle.born, particle.state);
 }
 
 // The twin of `advanced` in `src/cpu/step.rs`.
@@ -33,45 +40,36 @@ fn advanced(original: Particle, kind: Kind) -> Particle {
 @compute @workgroup_size(LANES)
 fn advance(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     let index = unfold(group) * LANES + lane;
-    if index >= work.counters.previous {
-        return;
-    }
-    let dead = work.words[index / 32u].dead;
-    let bit = 1u << (index % 32u);
-    if (dead & bit) != 0u {
-        return;
-    }
-    // A workgroup lies within one block, so a driver can load this once for all its lanes.
-    let first = work.blocks[unfold(group) * LANES / (32u * SCAN_LANES)].x + work.words[index / 32u].survivors_before;
-    let slot = first + countOneBits(~dead & (bit - 1u));
     let old = old_particle(index);
     let kind = tables.kinds[kind_row(old)];
     let particle = advanced(old, kind);
-    store(slot, particle);
-    mark(slot, particle, kind);
+
+    let word = work.words[index / 32u].dead_and_before;
+    let bit = 1u << (index % 32u);
+    // A workgroup lies within one block, so a driver can load this once for all its lanes.
+    let first = work.blocks[unfold(group) * LANES / (32u * SCAN_LANES)].x + word.y;
+    let slot = first + countOneBits(~word.x & (bit - 1u));
+    if index < work.counters.previous && (word.x & bit) == 0u {
+        store(slot, particle);
+        mark(slot, particle, kind);
+    }
 }
 
 // In a step in which nothing can die, particles stay in their slots.
 @compute @workgroup_size(LANES)
 fn advance_in_place(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     let slot = unfold(group) * LANES + lane;
-    if slot >= work.counters.previous {
-        return;
-    }
     let old = gather(places[slot], motions[slot], lives[slot]);
     let kind = tables.kinds[kind_row(old)];
     let particle = advanced(old, kind);
-    if BOUNDS == RECYCLE {
-        store(slot, particle);
-    } else {
-        places[slot].position = particle.position;
-        motions[slot].velocity = particle.velocity;
-        if particle.state != old.state {
-            lives[slot].state = particle.state;
+    if slot < work.counters.previous {
+        store_flight(slot, particle);
+        if particle.born != old.born || particle.state != old.state {
+            lives[slot] = vec2u(particle.born, particle.state);
         }
-    }
-    if (particle.state & ~old.state & LOST) != 0u {
-        mark(slot, particle, kind);
+        if (particle.state & ~old.state & LOST) != 0u {
+            mark(slot, particle, kind);
+        }
     }
 }
 

@@ -31,7 +31,8 @@ fn census(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) 
     let block = unfold(group);
     let index = block * SCAN_LANES + lane;
     let present = min(work.counters.slots - min(index * 32u, work.counters.slots), 32u);
-    var word = Word();
+    var dead = 0u;
+    var parents = 0u;
     var children = 0u;
     var marks = 0u;
     if present > 0u {
@@ -43,7 +44,7 @@ fn census(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) 
         let particle = old_particle(index * 32u + bit);
         let kind = tables.kinds[kind_row(particle)];
         let fate = fate_of(particle, kind);
-        word.dead |= u32(fate.dies) << bit;
+        dead |= u32(fate.dies) << bit;
         if REPORTS && (kind.flags & (BURST | COLLISION)) != 0u && (fate.hit || fate.bequeaths) {
             report(particle, kind, fate, index * 32u + bit);
         }
@@ -58,15 +59,15 @@ fn census(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) 
             }
             if own > 0u {
                 children += min(own, ~children);
-                word.parents |= 1u << bit;
+                parents |= 1u << bit;
                 let cell = index * 8u + bit / 4u;
                 work.broods[cell] = insertBits(work.broods[cell], min(own, LARGE_BROOD), bit % 4u * 8u, 8u);
             }
         }
     }
-    let sums = scan(lane, vec2u(present - countOneBits(word.dead), children));
+    let sums = scan(lane, vec2u(present - countOneBits(dead), children));
     if present > 0u {
-        work.words[index] = Word(word.dead, sums.before.x, word.parents, sums.before.y);
+        work.words[index] = Word(vec2u(dead, sums.before.x), parents, sums.before.y);
         if lane == 0u {
             work.blocks[block] = sums.total;
         }

@@ -1,4 +1,4 @@
-// The buffers of a simulation, and a particle gathered from its three streams.
+// The buffers of a simulation.
 
 struct Tables {
     kinds: array<Kind, KINDS>,
@@ -12,8 +12,8 @@ struct Tables {
 
 // What the census found among 32 particles. The sums start again in each block of words.
 struct Word {
-    dead: u32,
-    survivors_before: u32,
+    // A bit for each that dies, and the survivors before the word. They are read together.
+    dead_and_before: vec2u,
     parents: u32,
     children_before: u32,
 }
@@ -39,12 +39,12 @@ struct Work {
 @group(0) @binding(0) var<uniform> step_: Step;
 @group(0) @binding(1) var<storage> tables: Tables;
 @group(0) @binding(2) var<storage, read_write> work: Work;
-@group(0) @binding(3) var<storage> old_places: array<Place>;
-@group(0) @binding(4) var<storage> old_motions: array<Motion>;
-@group(0) @binding(5) var<storage> old_lives: array<Life>;
-@group(0) @binding(6) var<storage, read_write> places: array<Place>;
-@group(0) @binding(7) var<storage, read_write> motions: array<Motion>;
-@group(0) @binding(8) var<storage, read_write> lives: array<Life>;
+@group(0) @binding(3) var<storage> old_places: array<vec4u>;
+@group(0) @binding(4) var<storage> old_motions: array<vec4u>;
+@group(0) @binding(5) var<storage> old_lives: array<vec2u>;
+@group(0) @binding(6) var<storage, read_write> places: array<vec4u>;
+@group(0) @binding(7) var<storage, read_write> motions: array<vec4u>;
+@group(0) @binding(8) var<storage, read_write> lives: array<vec2u>;
 
 const LARGE_BROOD = 255u;
 const BORN = 0u;
@@ -61,25 +61,8 @@ fn unknown_zero() -> u32 {
     return step_.zero;
 }
 
-struct Particle {
-    position: vec3f,
-    id: u32,
-    velocity: vec3f,
-    tag: u32,
-    born: u32,
-    state: u32,
-}
-
-fn gather(place: Place, motion: Motion, life: Life) -> Particle {
-    return Particle(place.position, place.id, motion.velocity, motion.tag, life.born, life.state);
-}
-
 fn old_particle(index: u32) -> Particle {
     return gather(old_places[index], old_motions[index], old_lives[index]);
-}
-
-fn kind_row(particle: Particle) -> u32 {
-    return select(particle.tag & 0xffffu, 0u, KINDS == 1u);
 }
 
 fn age_of(particle: Particle) -> Fixed {

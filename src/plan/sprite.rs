@@ -1,5 +1,5 @@
 //! A sprite, packed into 24 bytes for memory and unpacked for shading. The twin of
-//! `shaders/render/sprite.wgsl`.
+//! `shaders/render/sprite.wgsl` and `short.wgsl`.
 //!
 //! Colours and sizes are 16-bit floats with no sign and six bits of exponent. A half float would
 //! round the light of a far spark to nothing, and drivers round half floats differently.

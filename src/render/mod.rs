@@ -49,7 +49,7 @@ pub struct Renderer {
     quads: Quads,
     post: Post,
     tally: Kernel,
-    /// The sprites, blended.
+    /// What the instanced draw blends the sprites into.
     light: wgpu::TextureView,
     /// The host's depth buffer, or a stand-in that is never read.
     depth: wgpu::TextureView,
@@ -136,9 +136,9 @@ impl Renderer {
                 "`softness` needs `set_depth_buffer` with a buffer of the picture's size".into(),
             ));
         }
-        let tiles = self.tiles.as_mut().filter(|_| canvas_bytes(size).1 <= gpu.most_bytes());
+        let mut tiles = self.tiles.as_mut().filter(|_| canvas_bytes(size) <= gpu.most_bytes());
         let tiled = tiles.is_some();
-        let wide = !tiled && gpu.device.features().contains(wgpu::Features::FLOAT32_BLENDABLE);
+        let wide = gpu.device.features().contains(wgpu::Features::FLOAT32_BLENDABLE);
         let format = if wide { wgpu::TextureFormat::Rgba32Float } else { HALF_FLOAT };
         if (size_of_view(&self.light), self.light.texture().format()) != (size, format) {
             self.light = gpu.texture("light", size, format);
@@ -151,16 +151,17 @@ impl Renderer {
             shot,
             self.options.softness.unwrap_or_default(),
         );
-        if let Some(tiles) = tiles {
-            tiles.record(gpu, encoder, &self.sprites, &self.depth, self.light.texture())?;
+        if let Some(tiles) = &mut tiles {
+            tiles.record(gpu, encoder, &self.sprites, &self.depth, size)?;
         }
         self.quads.record(gpu, encoder, &self.sprites, &self.depth, &self.light, tiled);
+        let canvas = tiles.and_then(|tiles| tiles.canvas(gpu, encoder, &self.sprites, &self.light));
         self.post.record(
             gpu,
             encoder,
             (&self.plan, shot),
             &self.options,
-            &self.light,
+            (&self.light, canvas),
             &self.sprites.sampler,
         );
         gpu.health()

@@ -4,10 +4,10 @@ use glam::UVec2;
 use wgpu::{BindingResource, TextureFormat, TextureView};
 
 use super::Options;
-use super::shader::{Switches, finish_source, switches};
+use super::shader::{Switches, blends, finish_source, switches};
 use crate::gpu::{Call, Gpu, Kernel, Shader};
 use crate::plan::frame::{Backdrop, halo_sizes};
-use crate::plan::{Plan, Shot};
+use crate::plan::{Finish, Plan, Shot};
 
 type Painter = Kernel<wgpu::RenderPipeline>;
 
@@ -39,7 +39,7 @@ impl Post {
         encoder: &mut wgpu::CommandEncoder,
         (plan, shot): (&Plan, &Shot),
         options: &Options,
-        light: &TextureView,
+        (light, canvas): (&TextureView, Option<&wgpu::Buffer>),
         sampler: &wgpu::Sampler,
     ) {
         gpu.upload(encoder, &[(&self.backdrop, 0, bytemuck::bytes_of(&plan.backdrop(shot)))]);
@@ -47,15 +47,17 @@ impl Post {
         if !self.halos.iter().map(size_of_view).eq(sizes.iter().copied()) {
             self.halos = sizes.iter().map(|&size| gpu.texture("halo", size, HALF_FLOAT)).collect();
         }
-        let wanted = switches(&shot.finish, options);
+        let wanted = switches(&shot.finish, options, canvas.is_some());
         self.painters.take_if(|(old, _)| *old != wanted);
-        let (_, [gather, down, up, finish]) =
-            &*self.painters.get_or_insert_with(|| (wanted, painters(gpu, &wanted, options)));
+        let (_, [gather, down, up, finish]) = &*self
+            .painters
+            .get_or_insert_with(|| (wanted, painters(gpu, &wanted, &shot.finish, options)));
         let call = |painter: &Painter, source: &TextureView| {
             painter.bind(&[
                 ("source", BindingResource::TextureView(source)),
                 ("halo", BindingResource::TextureView(&self.halos[0])),
                 ("smooth_sampler", BindingResource::Sampler(sampler)),
+                ("canvas", canvas.unwrap_or(&self.backdrop).as_entire_binding()),
                 ("backdrop", self.backdrop.as_entire_binding()),
             ])
         };
@@ -95,15 +97,15 @@ fn cover(call: &Call<wgpu::RenderPipeline>, pass: &mut wgpu::RenderPass) {
     pass.draw(0..3, 0..1);
 }
 
-fn painters(gpu: &Gpu, switches: &Switches, Options { target, .. }: &Options) -> [Painter; 4] {
+fn painters(gpu: &Gpu, switches: &Switches, finish: &Finish, options: &Options) -> [Painter; 4] {
     use wgpu::{BlendComponent, BlendFactor, BlendState, ColorTargetState};
     let shader = Shader::new(gpu, "finish", &finish_source(switches));
     let add = BlendComponent { dst_factor: BlendFactor::One, ..BlendComponent::REPLACE };
     let blur = |entry: &str, blend: Option<BlendState>| {
         shader.painter(["cover", entry], ColorTargetState { blend, ..HALF_FLOAT.into() }, 1, None)
     };
-    let blends = !target.straight_alpha && target.format != TextureFormat::Rgba32Float;
-    let blend = blends.then_some(BlendState::PREMULTIPLIED_ALPHA_BLENDING);
+    let target = options.target;
+    let blend = blends(finish, options).then_some(BlendState::PREMULTIPLIED_ALPHA_BLENDING);
     let finish = shader.painter(
         ["cover", "finish"],
         ColorTargetState { blend, ..target.format.into() },

@@ -8,8 +8,8 @@ use crate::gpu::{GROUPS_BYTES, Gpu, Kernel, Shader};
 pub(super) struct Quads {
     shader: Shader,
     begin: Kernel,
-    /// The pipeline for the format that was last drawn into.
-    blend: Option<(wgpu::TextureFormat, Kernel<wgpu::RenderPipeline>)>,
+    /// Wipe and blend, for the format that was last drawn into.
+    painters: Option<(wgpu::TextureFormat, [Kernel<wgpu::RenderPipeline>; 2])>,
     indices: wgpu::Buffer,
 }
 
@@ -24,7 +24,7 @@ impl Quads {
         Self {
             shader: Shader::new(gpu, "quads", &sources.quads()),
             begin: bin.kernel("begin_quads"),
-            blend: None,
+            painters: None,
             indices,
         }
     }
@@ -40,18 +40,19 @@ impl Quads {
         after_tiles: bool,
     ) {
         let format = light.texture().format();
-        self.blend.take_if(|(old, _)| *old != format);
-        let (_, blend) = self.blend.get_or_insert_with(|| {
-            let blend = Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
-            (
-                format,
-                self.shader.painter(
-                    ["quad", "blend"],
-                    wgpu::ColorTargetState { blend, ..format.into() },
-                    1,
-                    None,
-                ),
-            )
+        self.painters.take_if(|(old, _)| *old != format);
+        let (_, [wipe, blend]) = self.painters.get_or_insert_with(|| {
+            let over = Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
+            let painters =
+                [(["whole", "wipe"], None), (["quad", "blend"], over)].map(|(entries, blend)| {
+                    self.shader.painter(
+                        entries,
+                        wgpu::ColorTargetState { blend, ..format.into() },
+                        1,
+                        None,
+                    )
+                });
+            (format, painters)
         });
         let mut resources = sprites.resources(&[]);
         resources.push(("host_depth", wgpu::BindingResource::TextureView(depth)));
@@ -60,6 +61,10 @@ impl Quads {
                 .compute(encoder, "draw", |pass| self.begin.bind(&resources).run(pass, [1, 1]));
         }
         gpu.timers.render(encoder, "draw", light, after_tiles, |pass| {
+            if after_tiles {
+                wipe.bind(&resources).set(pass);
+                pass.draw_indirect(&sprites.calls, Row::Wipe as u64 * GROUPS_BYTES);
+            }
             blend.bind(&resources).set(pass);
             pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint16);
             pass.draw_indexed_indirect(&sprites.calls, Row::Draw as u64 * GROUPS_BYTES);

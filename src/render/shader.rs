@@ -43,7 +43,10 @@ pub(super) enum Row {
     Runs,
     Fold,
     Tiles,
+    Adopt,
+    /// Draws take two rows each.
     Draw,
+    Wipe = Self::Draw as isize + 2,
 }
 
 /// The sizes that the shaders and the buffers agree on.
@@ -73,10 +76,10 @@ impl Sizes {
         // A batch has about one pair for each pixel of a 1080p picture, and twice that when the
         // batches would be so many that dispatching the empty ones takes time.
         let most = if sprites > 1 << 23 { 1 << 22 } else { 1 << 21 };
-        let pairs = sprites.saturating_mul(8).clamp(1 << 18, most).next_multiple_of(RUN);
         // Past this many tiles for each sprite, the rasteriser is as fast.
-        let (tiles, fewest) = if threads == Threads::Wide { (4, 0) } else { (16, 6) };
-        let batches = (sprites.div_ceil(pairs / tiles) + 1).max(if forced { 32 } else { fewest });
+        let tiles = if threads == Threads::Wide { 4 } else { 16 };
+        let pairs = sprites.saturating_mul(tiles.max(8)).clamp(1 << 18, most).next_multiple_of(RUN);
+        let batches = (sprites.div_ceil(pairs / tiles) + 1).max(if forced { 32 } else { 0 });
         let [stride, span, scan_lanes, patch] =
             if threads == Threads::Wide { [4, 4, 256, 1] } else { [32, 136, 8, TILE] };
         let split = (most_bytes / size_of::<sprite::Packed>() as u64).min(sprites.into()) as u32;
@@ -118,7 +121,8 @@ impl Sources {
             [tables::wgsl(), look::wgsl(), frame::wgsl(), sprite::wgsl(), wgsl()].concat(),
         )
         .and(&format!("alias HostDepth = {depth}<f32>;\n"))
-        .and(files!("common/dispatch", "exact/math", "render/frame", "render/sprite"))
+        .and(files!("common/dispatch", "exact/math", "render/frame"))
+        .and(files!("render/short", "render/sprite"))
         .with(&[
             ("KINDS", rows(looks.looks.len())),
             ("KEYS", rows(looks.keys.len())),
@@ -158,7 +162,8 @@ impl Sources {
     }
 
     pub fn project(&self) -> Result<Source, String> {
-        self.common.clone().and(files!("exact/random", "common/clock", "render/project")).pinned()
+        let text = files!("exact/random", "common/clock", "common/particle", "render/project");
+        self.common.clone().and(text).pinned()
     }
 
     pub fn bin(&self) -> Source {
@@ -179,9 +184,15 @@ impl Sources {
 }
 
 /// The switches of the shader that finishes a picture.
-pub(crate) type Switches = [(&'static str, bool); 6];
+pub(crate) type Switches = [(&'static str, bool); 8];
 
-pub(crate) fn switches(finish: &Finish, options: &Options) -> Switches {
+/// Whether the picture is blended with what its target holds. An opaque one need not read that.
+pub(super) fn blends(finish: &Finish, Options { target, .. }: &Options) -> bool {
+    let clear = matches!(finish.background, Background::Plain(color) if color.0.w < 1.0);
+    clear && !target.straight_alpha && target.format != wgpu::TextureFormat::Rgba32Float
+}
+
+pub(crate) fn switches(finish: &Finish, options: &Options, tiled: bool) -> Switches {
     let Target { format, straight_alpha, .. } = options.target;
     let float = matches!(
         format,
@@ -190,16 +201,20 @@ pub(crate) fn switches(finish: &Finish, options: &Options) -> Switches {
             | wgpu::TextureFormat::Rg11b10Ufloat
     );
     [
+        ("TILED", tiled),
         ("BLURS", finish.blurs()),
         ("NIGHT", finish.background == Background::Night),
         ("FILMIC", finish.tonemap == Tonemap::Filmic),
         ("HEAT", options.heat_map),
+        ("BLENDS", blends(finish, options)),
         ("STRAIGHT", straight_alpha),
         ("ENCODES", !float && !format.is_srgb()),
     ]
 }
 
 pub(crate) fn finish_source(switches: &Switches) -> Source {
-    let text = files!("exact/random", "render/bloom", "render/scenery", "render/finish");
-    Source::new(frame::wgsl()).and(text).with(switches)
+    Source::new([frame::wgsl(), sprite::wgsl(), wgsl()].concat())
+        .and(files!("exact/random", "render/short", "render/light"))
+        .and(files!("render/bloom", "render/scenery", "render/finish"))
+        .with(switches)
 }

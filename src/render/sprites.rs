@@ -65,7 +65,7 @@ impl Sprites {
             packed: [sizes.split, (sizes.sprites - sizes.split).max(1)]
                 .map(|count| gpu.storage("sprites", size_of::<Packed>() as u64 * u64::from(count))),
             boxes: each("boxes", if options.softness.is_some() { 8 } else { 4 }),
-            calls: gpu.dispatches("frame dispatches", Row::Draw as u64 + 2),
+            calls: gpu.dispatches("frame dispatches", Row::Wipe as u64 + 2),
             atlas: atlas(gpu, &looks.atlas),
             sampler: gpu.device.create_sampler(&wgpu::SamplerDescriptor {
                 label: Some("smooth"),

@@ -14,6 +14,7 @@ pub(super) struct Tiles {
     batches: u32,
     /// In the order in which they run.
     kernels: [Kernel; 9],
+    adopt: Kernel,
     pair_count: wgpu::Buffer,
     pairs: [wgpu::Buffer; 2],
     runs: wgpu::Buffer,
@@ -29,10 +30,12 @@ struct Sized {
     canvas: wgpu::Buffer,
 }
 
-/// The bytes of one row of the canvas, and of all of it.
-pub(super) fn canvas_bytes(size: UVec2) -> (u32, u64) {
-    let row = size.x.next_multiple_of(32) * 8;
-    (row, u64::from(row) * u64::from(size.y.next_multiple_of(TILE)))
+fn tiles_in(size: UVec2) -> u32 {
+    size.map(|side| side.div_ceil(TILE)).element_product()
+}
+
+pub(super) fn canvas_bytes(size: UVec2) -> u64 {
+    u64::from(tiles_in(size)) * u64::from(TILE * TILE) * 8
 }
 
 impl Tiles {
@@ -52,6 +55,7 @@ impl Tiles {
         Self {
             batches: sizes.batches,
             kernels: [measure, settle, begin, list, starts, first, later, runs, fold],
+            adopt: paint.kernel("adopt"),
             pair_count: gpu.storage("pair count", 4),
             pairs: ["pair tiles", "pair sprites"]
                 .map(|label| gpu.storage(label, 4 * u64::from(sizes.pairs))),
@@ -61,7 +65,7 @@ impl Tiles {
     }
 
     fn resized(&mut self, gpu: &Gpu, size: UVec2) -> Result<Sized> {
-        let tiles = size.map(|side| side.div_ceil(TILE)).element_product();
+        let tiles = tiles_in(size);
         let passes = if tiles <= 1 << 16 { 2 } else { 3 };
         let buffers =
             SortBuffers { keys: &self.pairs[0], values: &self.pairs[1], count: &self.pair_count };
@@ -76,21 +80,21 @@ impl Tiles {
             passes,
             sorter,
             starts,
-            canvas: gpu.storage("canvas", canvas_bytes(size).1),
+            canvas: gpu.storage("canvas", canvas_bytes(size)),
         })
     }
 
-    /// Paints `sprites` into `light`, or leaves it clear and sizes the instanced draw instead.
+    /// Paints `sprites` on the canvas, or sizes the instanced draw instead.
     pub fn record(
         &mut self,
         gpu: &Gpu,
         encoder: &mut wgpu::CommandEncoder,
         sprites: &Sprites,
         depth: &wgpu::TextureView,
-        light: &wgpu::Texture,
+        size: UVec2,
     ) -> Result<()> {
-        let sized = self.resized(gpu, UVec2::new(light.width(), light.height()))?;
-        let Sized { size, sorter, starts, canvas, .. } = self.sized.insert(sized);
+        let sized = self.resized(gpu, size)?;
+        let Sized { sorter, starts, canvas, .. } = self.sized.insert(sized);
         let call = |kernel: &Kernel, [tiles, owners]: &[wgpu::Buffer; 2]| {
             let pairs =
                 [("pair_count", &self.pair_count), ("pair_tiles", tiles), ("pair_sprites", owners)];
@@ -124,16 +128,24 @@ impl Tiles {
                 }
             });
         }
-        let layout = wgpu::TexelCopyBufferLayout {
-            bytes_per_row: Some(canvas_bytes(*size).0),
-            ..Default::default()
-        };
-        encoder.copy_buffer_to_texture(
-            wgpu::TexelCopyBufferInfo { buffer: canvas, layout },
-            light.as_image_copy(),
-            light.size(),
-        );
         Ok(())
+    }
+
+    /// The canvas. If the instanced draw made this frame, it is first copied there from `drawn`.
+    pub fn canvas(
+        &self,
+        gpu: &Gpu,
+        encoder: &mut wgpu::CommandEncoder,
+        sprites: &Sprites,
+        drawn: &wgpu::TextureView,
+    ) -> Option<&wgpu::Buffer> {
+        let canvas = &self.sized.as_ref()?.canvas;
+        let mut resources = sprites.resources(&[("canvas", canvas)]);
+        resources.push(("drawn", wgpu::BindingResource::TextureView(drawn)));
+        gpu.timers.compute(encoder, "draw", |pass| {
+            self.adopt.bind(&resources).run_indirect(pass, &sprites.calls, Row::Adopt as u64);
+        });
+        Some(canvas)
     }
 
     pub fn bytes(&self) -> u64 {

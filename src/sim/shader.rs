@@ -80,11 +80,11 @@ pub(crate) fn source(plan: &Plan, sizes: Sizes) -> Result<Source, String> {
     let collider = |test: fn(&Collider) -> bool| tables.colliders.iter().any(test);
     let blows = |force: &scene::Force| matches!(force, scene::Force::Wind { .. });
     let rough_walls = scene.bounds.as_ref().is_some_and(|bounds| bounds.sliding_friction > 0.0);
-    let common =
-        files!("common/dispatch", "common/scan", "exact/random", "exact/math", "common/clock");
+    let common = files!("common/dispatch", "common/scan", "common/clock", "common/particle");
+    let exact = files!("exact/random", "exact/math");
     let motion =
         files!("sim/state", "sim/forces", "sim/glide", "sim/solids", "sim/collide", "sim/travel");
-    Source::new(crate::plan::tables::wgsl() + &wgsl() + common + motion)
+    Source::new(crate::plan::tables::wgsl() + &wgsl() + common + exact + motion)
         .and(files!("sim/fate", "sim/birth", "sim/census", "sim/advance"))
         .and(&custom_forces(plan))
         .with(&[

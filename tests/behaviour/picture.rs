@@ -1,6 +1,6 @@
 //! Order, light and colour, on the CPU and on both drawing paths.
 
-use starshell::glam::{UVec2, Vec3};
+use starshell::glam::{Mat4, UVec2, Vec3};
 use starshell::image::{Rgba, RgbaImage};
 use starshell::wgpu::TextureFormat;
 use starshell::*;
@@ -100,6 +100,33 @@ fn sprites_that_fill_the_picture_are_all_drawn() {
     {
         let light = light(&mut runner, 0.0, [200, 200]);
         light.pixels().for_each(|pixel| assert_near(pixel[0], 1.0 - 0.998_f32.powi(600), 0.01));
+    }
+}
+
+#[test]
+fn frames_that_the_tiles_pass_on_match_the_cpu_and_leave_nothing_behind() {
+    let top = format!("{FLAT}\nrender = {{ bloom = 0.3 }}");
+    let kind = "sprite = 'square', size = 60, opacity = 1e-4, blend = 'alpha', color = 'orange'";
+    let plan = lone(&top, kind, "count = 20_000, position = [20, 5, 0]");
+    let (size, format) = (UVec2::new(99, 61), TextureFormat::Rgba8UnormSrgb);
+    let [mut cpu, mut runner] = [None, Some(gpu())].map(|gpu| Runner::new(&plan, gpu).unwrap());
+    let (gpu, simulation) = (gpu(), runner.simulation().unwrap());
+    let mut renderer = Renderer::new(gpu, &plan, format).unwrap();
+    let target = gpu.texture("target", size, format);
+    for (scale, path) in
+        [(1.0, DrawPath::Instanced), (-1.0, DrawPath::Instanced), (0.1, DrawPath::Compute)]
+    {
+        let mut shot = plan.shot(0.0, size);
+        shot.view.world_from_model = Mat4::from_scale(Vec3::splat(scale));
+        let (drawn, bytes) = gpu.submit(|encoder| {
+            renderer.prepare(encoder, simulation, &shot).unwrap();
+            gpu.timers.render(encoder, "finish", &target, false, |pass| renderer.draw(pass));
+            let bytes = Readback::of_texture(gpu, encoder, target.texture());
+            (renderer.read_drawn(encoder, simulation), bytes)
+        });
+        assert_eq!(drawn.wait(gpu).unwrap().path, path);
+        let found = RgbaImage::from_raw(size.x, size.y, bytes.wait(gpu).unwrap()).unwrap();
+        assert_alike(&cpu.picture(&shot).unwrap(), &found, &format!("at a scale of {scale}"));
     }
 }
 

@@ -1,0 +1,39 @@
+// The blended sprites, as bloom and the finish read them: from the canvas if the frame was painted
+// in tiles, and else from the texture that the quads were drawn into.
+
+@group(0) @binding(0) var source: texture_2d<f32>;
+@group(0) @binding(3) var<uniform> backdrop: Backdrop;
+@group(0) @binding(4) var<storage> canvas: array<vec2u>;
+
+// A corner of the triangle that covers a pass. It carries the constants that every pixel needs,
+// which a software driver reads faster from here than from a buffer.
+struct Corner {
+    @builtin(position) pixel: vec4f,
+    // In the picture's pixels, wherever the viewport is.
+    @location(0) place: vec2f,
+    @location(1) @interpolate(flat) size: vec2u,
+    @location(2) @interpolate(flat) behind: vec4f,
+    @location(3) @interpolate(flat) exposure: f32,
+}
+
+@vertex
+fn cover(@builtin(vertex_index) vertex: u32) -> Corner {
+    let share = vec2f(f32(vertex & 2u), f32((vertex & 1u) * 2u));
+    let clip = vec4f(share * vec2f(2.0, -2.0) + vec2f(-1.0, 1.0), 0.0, 1.0);
+    return Corner(clip, share * backdrop.size, vec2u(backdrop.size), backdrop.color, backdrop.exposure);
+}
+
+// By the bits, so that an infinity or a NaN from a half-float sum is caught too.
+fn finite(light: vec4f) -> vec4f {
+    return bitcast<vec4f>(min(bitcast<vec4u>(abs(light)), vec4u(bitcast<u32>(MOST_STORED))));
+}
+
+// Past the edge, the edge is repeated.
+fn light_at(wanted: vec2u, size: vec2u) -> vec4f {
+    let pixel = min(wanted, size - 1u);
+    if !TILED {
+        return finite(textureLoad(source, pixel, 0));
+    }
+    let column = pixel.y / TILE * ((size.x + TILE - 1u) / TILE * TILE) + pixel.x;
+    return finite(expand4(canvas[column * TILE + pixel.y % TILE]) - FAINTEST);
+}
