@@ -18,3 +18,9 @@ fn groups_for(items: u32, size: u32) -> Groups {
 fn unfold(group: vec3u) -> u32 {
     return group.y * FOLD + group.x;
 }
+
+// The same by columns of the dispatch `groups`, for work that is uneven. A software driver gives
+// each core a stretch of rows, which then holds a share of every part of the work.
+fn deal(group: vec3u, groups: Groups) -> u32 {
+    return group.x * groups.y + group.y;
+}

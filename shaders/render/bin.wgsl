@@ -15,7 +15,6 @@ struct Calls {
     project: Groups,
     measure: Groups,
     list: Groups,
-    starts: Groups,
     runs: Groups,
     fold: Groups,
     tiles: Groups,
@@ -124,9 +123,6 @@ fn begin_batch() {
     bins.progress.batches++;
     pair_count = pairs;
     calls.list = groups_for(pairs, SPAN * LANES);
-    calls.starts = groups_for(tiles + min(tiles, 1u), LANES);
-    calls.runs = groups_for(divide_up(pairs, RUN), PATCH * PATCH);
-    calls.fold = groups_for(pairs, RUN);
     calls.tiles = groups_for(tiles, PATCH * PATCH);
 }
 
@@ -154,16 +150,17 @@ fn list(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
     }
     var rank = word * STRIDE;
     var within = wanted - pairs_before(word);
-    var box = box_at(rank);
-    while within >= area(box) {
-        within -= area(box);
+    var first = box_at(rank);
+    while within >= area(first) {
+        within -= area(first);
         rank++;
-        box = box_at(rank);
+        first = box_at(rank);
     }
 
     let across = tiles_across().x;
-    var tile = vec2u(within % unpack_box(box).z, within / unpack_box(box).z);
+    var tile = vec2u(within % unpack_box(first).z, within / unpack_box(first).z);
     for (var pair = span.x; pair < span.y; pair++) {
+        // Reading it again for each pair is cheaper than a branch.
         let box = box_at(rank);
         let tiles = unpack_box(box);
         pair_tiles[pair] = select((tiles.y + tile.y) * across + tiles.x + tile.x, HIDDEN, box == HIDDEN);
@@ -178,10 +175,14 @@ fn list(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
     }
 }
 
-// Once the pairs are sorted: where each tile's start, and where the last tile's end.
+// Once the pairs are sorted and the hidden ones dropped: where each tile's start, and where the last tile's end.
 @compute @workgroup_size(LANES)
 fn find_starts(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     let tile = unfold(group) * LANES + lane;
+    if tile == 0u {
+        calls.runs = groups_for(divide_up(pair_count, RUN), PATCH * PATCH);
+        calls.fold = groups_for(pair_count, RUN);
+    }
     var start = 0u;
     var end = pair_count;
     while start < end {

@@ -2,15 +2,10 @@
 //
 // A burst piles thousands of sprites on one tile, so long lists of pairs are cut at every `RUN`. The
 // runs after a tile's first are painted apart and then folded together, which premultiplied colours
-// allow. A thread paints a square of `PATCH` pixels: one pixel on a GPU, and a whole tile on a
-// software driver.
-//
-// Its loops test at their ends, since lavapipe runs a body once more after a test at the start fails.
+// allow. So is each batch after the first, on a sheet that is then laid over the canvas. A thread
+// paints a patch of `PATCH` by `PATCH` pixels: one pixel on a GPU, and a tile on a software driver.
 //
 // This shader runs without bounds checks, so it must keep its own indices in bounds.
-
-// Whether this is a batch after the first.
-override LATER: bool = false;
 
 // The sprites that a thread reads before it paints any, so that it waits for them all at once.
 const AHEAD = 3u;
@@ -20,10 +15,13 @@ const PATCHES = PIXELS / (PATCH * PATCH);
 @group(0) @binding(8) var<storage> pair_tiles: array<u32>;
 @group(0) @binding(9) var<storage> pair_sprites: array<u32>;
 @group(0) @binding(10) var<storage> starts: array<u32>;
-@group(0) @binding(11) var<storage, read_write> runs: array<vec4f>;
-// Tile after tile, and in each, column after column. The colours are floats of 16 bits.
-@group(0) @binding(12) var<storage, read_write> canvas: array<vec2u>;
-@group(0) @binding(13) var drawn: texture_2d<f32>;
+// Two of the canvas, the sheet and the runs. Each is a row of squares of a tile's size, which are
+// stored column after column, in floats of 16 bits.
+@group(0) @binding(11) var<storage, read_write> squares: array<vec2u>;
+@group(0) @binding(12) var<storage> nearer: array<vec2u>;
+// What `paint` is to paint. It is no `override`, since compiling that three times delays start-up.
+@group(0) @binding(13) var<storage> task: u32;
+@group(0) @binding(14) var drawn: texture_2d<f32>;
 
 var<private> light: array<array<vec4f, PATCH>, PATCH>;
 var<private> behind: array<array<f32, PATCH>, PATCH>;
@@ -40,8 +38,8 @@ fn patch_of(thread: u32) -> vec2u {
     return vec2u(thread % PATCHES % (TILE / PATCH), thread % PATCHES / (TILE / PATCH)) * PATCH;
 }
 
-fn cell_of(tile: u32, pixel: vec2u) -> u32 {
-    return tile * PIXELS + pixel.x * TILE + pixel.y;
+fn cell_of(square: u32, pixel: vec2u) -> u32 {
+    return square * PIXELS + pixel.x * TILE + pixel.y;
 }
 
 fn corner_of(tile: u32) -> vec2u {
@@ -91,7 +89,8 @@ fn lay(layer: Layer, first: vec2f) {
     }
 }
 
-fn paint(corner: vec2u, start: u32, end: u32) {
+// The loops test at their ends: lavapipe runs a body once more after a test at its start has failed.
+fn lay_all(corner: vec2u, start: u32, end: u32) {
     if start >= end {
         return;
     }
@@ -121,48 +120,47 @@ fn paint(corner: vec2u, start: u32, end: u32) {
     }
 }
 
+struct Stretch {
+    tile: u32,
+    start: u32,
+    end: u32,
+    wanted: bool,
+}
+
+// The pairs that are painted on `square`: a tile's first run, or one of the later runs.
+fn stretch_of(square: u32) -> Stretch {
+    if task == LATER_RUNS {
+        let tile = tile_of(square);
+        let start = square * RUN;
+        let later = start < starts[tile_count()] && first_end(tile) <= start;
+        return Stretch(tile, start, min(start + RUN, starts[tile + 1u]), later);
+    }
+    let tile = min(square, tile_count() - 1u);
+    let start = starts[tile];
+    let end = first_end(tile);
+    return Stretch(tile, start, end, square == tile && (task == FIRST_BATCH || start < end));
+}
+
+// The first batch writes every tile, and a later one only those that it touches.
 @compute @workgroup_size(PIXELS)
-fn paint_runs(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
-    let thread = unfold(group) * PIXELS + lane;
-    let run = thread / PATCHES;
-    if run * RUN >= starts[tile_count()] {
-        return;
-    }
-    let tile = tile_of(run);
-    if first_end(tile) > run * RUN {
-        return;
-    }
+fn paint(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    let total = select(tile_count(), divide_up(starts[tile_count()], RUN), task == LATER_RUNS);
+    let thread = deal(group, groups_for(total, PATCH * PATCH)) * PIXELS + lane;
+    let square = thread / PATCHES;
+    let stretch = stretch_of(square);
     let own = patch_of(thread);
-    paint(corner_of(tile) + own, run * RUN, min((run + 1u) * RUN, starts[tile + 1u]));
+    if !stretch.wanted {
+        return;
+    }
+    lay_all(corner_of(stretch.tile) + own, stretch.start, stretch.end);
     for (var y = 0u; y < PATCH; y++) {
         for (var x = 0u; x < PATCH; x++) {
-            runs[cell_of(run, own + vec2u(x, y))] = light[y][x];
+            squares[cell_of(square, own + vec2u(x, y))] = shrink4(light[y][x]);
         }
     }
 }
 
-// Each tile's first run. The first batch writes every tile, and the later ones paint over it.
-@compute @workgroup_size(PIXELS)
-fn paint_tiles(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
-    let thread = unfold(group) * PIXELS + lane;
-    let tile = thread / PATCHES;
-    if tile >= tile_count() || (LATER && starts[tile] == starts[tile + 1u]) {
-        return;
-    }
-    let own = patch_of(thread);
-    paint(corner_of(tile) + own, starts[tile], first_end(tile));
-    for (var y = 0u; y < PATCH; y++) {
-        for (var x = 0u; x < PATCH; x++) {
-            let cell = cell_of(tile, own + vec2u(x, y));
-            if LATER {
-                light[y][x] = over(light[y][x], expand4(canvas[cell]));
-            }
-            canvas[cell] = shrink4(light[y][x]);
-        }
-    }
-}
-
-// A tile's second run lays itself and all the later ones over the canvas.
+// A tile's second run lays itself and all the later ones over the first.
 @compute @workgroup_size(PIXELS / PATCH)
 fn fold_runs(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     let run = unfold(group);
@@ -170,11 +168,24 @@ fn fold_runs(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_inde
     let folds = run * RUN < starts[tile_count()] && first_end(tile) == run * RUN;
     let end = divide_up(starts[tile + 1u], RUN);
     for (var pixel = select(PIXELS, lane, folds); pixel < PIXELS; pixel += PIXELS / PATCH) {
-        var sum = expand4(canvas[tile * PIXELS + pixel]);
-        for (var nearer = run; nearer < end; nearer++) {
-            sum = over(runs[nearer * PIXELS + pixel], sum);
+        var sum = expand4(squares[tile * PIXELS + pixel]);
+        for (var later = run; later < end; later++) {
+            sum = over(expand4(nearer[later * PIXELS + pixel]), sum);
         }
-        canvas[tile * PIXELS + pixel] = shrink4(sum);
+        squares[tile * PIXELS + pixel] = shrink4(sum);
+    }
+}
+
+// Lays a later batch's sheet over the canvas.
+@compute @workgroup_size(PIXELS)
+fn fold_sheet(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    let thread = unfold(group) * PIXELS + lane;
+    let tile = thread / PATCHES;
+    if tile >= tile_count() || starts[tile] >= first_end(tile) {
+        return;
+    }
+    for (var cell = thread * PATCH * PATCH; cell < (thread + 1u) * PATCH * PATCH; cell++) {
+        squares[cell] = shrink4(over(expand4(nearer[cell]), expand4(squares[cell])));
     }
 }
 
@@ -183,5 +194,5 @@ fn fold_runs(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_inde
 fn adopt(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) lane: vec3u) {
     let tile = min(group.y * tiles_across().x + group.x, tile_count() - 1u);
     let pixel = min(group.xy * TILE + lane.xy, textureDimensions(drawn) - 1u);
-    canvas[cell_of(tile, lane.xy)] = shrink4(textureLoad(drawn, pixel, 0));
+    squares[cell_of(tile, lane.xy)] = shrink4(textureLoad(drawn, pixel, 0));
 }

@@ -39,7 +39,7 @@ fn scatter(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index)
             let position = cursors[cursor];
             cursors[cursor] = position + 1u;
             new_values[position] = value_at(index);
-            if moves_keys() {
+            if !FORGETS {
                 new_keys[position] = key;
             }
         }

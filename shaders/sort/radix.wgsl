@@ -4,14 +4,15 @@
 // into the position of each run's first key of each digit, and `scatter` moves the keys there. No
 // workgroup ever waits for another.
 
-override PASS: u32 = 0u;
+// Whether the values are made from the indices, and whether the keys are left behind.
+override NUMBERS: bool = false;
+override FORGETS: bool = false;
 
 const DIGITS = 256u;
 
 struct State {
     // The keys before any are dropped.
     given: u32,
-    run_length: u32,
     runs: u32,
     totals: array<array<atomic<u32>, DIGITS>, PASSES>,
 }
@@ -25,40 +26,38 @@ struct State {
 @group(0) @binding(5) var<storage, read_write> new_keys: array<u32>;
 @group(0) @binding(6) var<storage, read_write> new_values: array<u32>;
 @group(0) @binding(7) var<storage, read_write> dispatch: array<Groups, 2>;
+@group(0) @binding(8) var<uniform> pass_: u32;
 
 fn digit_of(key: u32) -> u32 {
     var ordered = key;
     if FLOATS {
         ordered ^= bitcast<u32>(bitcast<i32>(key) >> 31u) | 0x80000000u;
     }
-    return (ordered >> (8u * PASS)) & 255u;
+    return (ordered >> (8u * pass_)) & 255u;
 }
 
 fn is_kept(key: u32) -> bool {
-    return !(DROPS && PASS == 0u) || key != 0xffffffffu;
+    return !(DROPS && pass_ == 0u) || key != 0xffffffffu;
 }
 
 fn value_at(index: u32) -> u32 {
-    if INDICES && PASS == 0u {
+    if NUMBERS {
         return index;
     }
     return values[index];
 }
 
-fn moves_keys() -> bool {
-    return !INDICES || PASS + 1u < PASSES;
-}
-
-// Where `run` starts and ends.
+// Where `run` starts and ends. Once keys have been dropped, the runs are shorter.
 fn span_of(run: u32) -> vec2u {
-    let total = select(state.given, key_count, DROPS && PASS > 0u);
-    return min(vec2u(run, run + 1u) * state.run_length, vec2u(total));
+    let total = select(state.given, key_count, DROPS && pass_ > 0u);
+    let length = divide_up(total, state.runs * TILE) * TILE;
+    return min(vec2u(run, run + 1u) * length, vec2u(total));
 }
 
 fn record(run: u32, digit: u32, found: u32) {
     table[digit * state.runs + run] = found;
     if found > 0u {
-        atomicAdd(&state.totals[PASS][digit], found);
+        atomicAdd(&state.totals[pass_][digit], found);
     }
 }
 
@@ -69,8 +68,8 @@ fn begin(@builtin(local_invocation_index) lane: u32) {
     }
     if lane == 0u {
         state.given = min(key_count, CAPACITY);
-        state.run_length = clamp(divide_up(state.given, RUNS * TILE) * TILE, TILE, LONGEST_RUN);
-        state.runs = divide_up(state.given, state.run_length);
+        let length = clamp(divide_up(state.given, RUNS * TILE) * TILE, TILE, LONGEST_RUN);
+        state.runs = divide_up(state.given, length);
         dispatch = array(groups_for(state.runs, RUNS_A_GROUP), Groups(16u, 16u, u32(state.runs > 0u)));
     }
 }
@@ -85,7 +84,7 @@ fn place(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
         sums.x += table[cell];
     }
     for (var lower = lane; lower < digit; lower += SCAN_LANES) {
-        sums.y += atomicLoad(&state.totals[PASS][lower]);
+        sums.y += atomicLoad(&state.totals[pass_][lower]);
     }
     let scanned = scan(lane, sums);
     var position = scanned.total.y + scanned.before.x;
@@ -94,7 +93,7 @@ fn place(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
         table[cell] = position;
         position += found;
     }
-    if DROPS && PASS == 0u && digit == DIGITS - 1u && lane == 0u {
+    if DROPS && pass_ == 0u && digit == DIGITS - 1u && lane == 0u {
         key_count = scanned.total.y + scanned.total.x;
     }
 }

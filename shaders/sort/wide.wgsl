@@ -106,7 +106,7 @@ fn scatter_run(run: u32, lane: u32, seat: Seat) {
         for (var turn = 0u; turn < ROUNDS; turn++) {
             let key = atomicLoad(&exchange[turn * LANES + lane]);
             held[turn] = turn * LANES + lane + shifts[digit_of(key)];
-            if moves_keys() && turn * LANES + lane < found {
+            if !FORGETS && turn * LANES + lane < found {
                 new_keys[held[turn]] = key;
             }
         }

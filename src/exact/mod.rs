@@ -10,8 +10,8 @@ pub(crate) mod random;
 
 pub use custom::Probe;
 pub use math::*;
-pub(crate) use pin::parse;
 pub use pin::{Refusal, pin};
+pub(crate) use pin::{parse, validate};
 pub use random::{descend, hash, random, random_bits, random3};
 
 /// The functions of this module in WGSL.

@@ -43,19 +43,19 @@ pub(crate) fn parse(text: &str) -> Result<(Module, ModuleInfo), Refusal> {
             .min_by_key(|span| span.to_range().map(|range| range.start));
         Refusal::at(first.unwrap_or_default(), error.message())
     })?;
-    let info = Validator::new(ValidationFlags::all(), Capabilities::all())
-        .validate(&module)
-        .map_err(|error| {
-            let causes = std::iter::successors(Some(error.as_inner() as &dyn Error), |&cause| {
-                cause.source()
-            });
-            let innermost = error.spans().last().map(|(span, _)| *span);
-            Refusal::at(
-                innermost.unwrap_or_default(),
-                causes.last().map(ToString::to_string).unwrap_or_default(),
-            )
-        })?;
-    Ok((module, info))
+    validate(&module).map(|info| (module, info))
+}
+
+pub(crate) fn validate(module: &Module) -> Result<ModuleInfo, Refusal> {
+    Validator::new(ValidationFlags::all(), Capabilities::all()).validate(module).map_err(|error| {
+        let causes =
+            std::iter::successors(Some(error.as_inner() as &dyn Error), |&cause| cause.source());
+        let innermost = error.spans().last().map(|(span, _)| *span);
+        Refusal::at(
+            innermost.unwrap_or_default(),
+            causes.last().map(ToString::to_string).unwrap_or_default(),
+        )
+    })
 }
 
 /// The shader `text` with its arithmetic pinned. It must define `fn unknown_zero() -> u32`, which

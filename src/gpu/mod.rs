@@ -1,6 +1,7 @@
 //! What all work on the GPU needs: a device, shader assembly, readback and timers.
 
 mod open;
+mod prune;
 mod readback;
 mod shader;
 mod timers;
@@ -104,6 +105,11 @@ impl Gpu {
         self.choose(64, 16)
     }
 
+    /// The dispatch of at least this many groups.
+    pub(crate) fn folded(&self, groups: u32) -> [u32; 2] {
+        [groups.min(self.fold()), groups.div_ceil(self.fold())]
+    }
+
     /// The bytes of the largest buffer that a shader can be given.
     pub(crate) fn most_bytes(&self) -> u64 {
         open::most_bytes(&self.device.limits())
@@ -122,6 +128,13 @@ impl Gpu {
 
     pub(crate) fn storage(&self, label: &str, size: u64) -> wgpu::Buffer {
         self.buffer(label, size, wgpu::BufferUsages::empty())
+    }
+
+    /// A buffer that holds `value`.
+    pub(crate) fn constant(&self, label: &str, value: u32) -> wgpu::Buffer {
+        let buffer = self.uniform::<u32>(label);
+        self.queue.write_buffer(&buffer, 0, bytemuck::bytes_of(&value));
+        buffer
     }
 
     pub(crate) fn uniform<T>(&self, label: &str) -> wgpu::Buffer {

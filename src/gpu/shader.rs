@@ -1,6 +1,9 @@
 //! From WGSL files and constants to pipelines, with resources bound by the names that they have in
 //! the shader.
 
+use std::borrow::Cow;
+
+use super::prune::prune;
 use super::{GROUPS_BYTES, Gpu};
 use crate::exact::{self, Refusal};
 use crate::layout::{Literal, constants};
@@ -25,15 +28,11 @@ impl Source {
         Self(text.into())
     }
 
-    pub fn text(&self) -> &str {
-        &self.0
-    }
-
     pub fn and(self, text: &str) -> Self {
         Self(self.0 + text)
     }
 
-    /// Adds constants. A driver drops the code that they switch off.
+    /// Adds constants. The code that they switch off is dropped.
     pub fn with<T: Literal>(self, values: &[(&str, T)]) -> Self {
         self.and(&constants(values))
     }
@@ -45,6 +44,14 @@ impl Source {
 
     pub fn parse(&self) -> Result<(naga::Module, naga::valid::ModuleInfo), String> {
         exact::parse(&self.0).map_err(|refusal| self.quote(refusal))
+    }
+
+    /// The module without the branches that its constants switch off.
+    pub fn pruned(&self) -> Result<(naga::Module, naga::valid::ModuleInfo), String> {
+        let (mut module, _) = self.parse()?;
+        prune(&mut module);
+        let info = exact::validate(&module).map_err(|refusal| self.quote(refusal))?;
+        Ok((module, info))
     }
 
     fn quote(&self, Refusal { span, cause }: Refusal) -> String {
@@ -89,7 +96,7 @@ impl Shader {
         create: impl FnOnce(wgpu::ShaderModuleDescriptor) -> wgpu::ShaderModule,
     ) -> Self {
         let (parsed, info) =
-            source.parse().unwrap_or_else(|error| panic!("the {label} shader: {error}"));
+            source.pruned().unwrap_or_else(|error| panic!("the {label} shader: {error}"));
         let mut uses = Vec::new();
         for (index, entry) in parsed.entry_points.iter().enumerate() {
             for (handle, variable) in parsed.global_variables.iter() {
@@ -102,7 +109,7 @@ impl Shader {
         }
         let module = create(wgpu::ShaderModuleDescriptor {
             label: Some(label),
-            source: wgpu::ShaderSource::Wgsl(source.text().into()),
+            source: wgpu::ShaderSource::Naga(Cow::Owned(parsed)),
         });
         Self { device: gpu.device.clone(), module, uses }
     }

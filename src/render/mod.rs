@@ -1,7 +1,7 @@
 //! Pictures on the GPU.
 //!
 //! Particles are projected to sprites, culled, and sorted back to front if their order shows. One
-//! of two paths then blends all of them, sparks and smoke together, into a texture of linear light:
+//! of two paths then blends all of them, sparks and smoke together, into linear light:
 //! tiles in compute, or instanced quads. Bloom, the backdrop and the tonemap finish the picture in
 //! the host's pass.
 
@@ -195,11 +195,8 @@ impl Renderer {
                 .sprites
                 .resources(&[("motions", &simulation.streams().motions), ("tallies", &tallies)]),
         );
-        let (groups, fold) = (self.plan.capacity().div_ceil(LANES * TALLY_STRIDE), self.gpu.fold());
-        call.run(
-            &mut encoder.begin_compute_pass(&Default::default()),
-            [groups.min(fold), groups.div_ceil(fold)],
-        );
+        let groups = self.gpu.folded(self.plan.capacity().div_ceil(LANES * TALLY_STRIDE));
+        call.run(&mut encoder.begin_compute_pass(&Default::default()), groups);
         let parts =
             [(&self.sprites.bins, 0..size_of::<Progress>() as u64), (&tallies, 0..tallies.size())];
         Readback::of_buffers(&self.gpu, encoder, &parts, |parts| {

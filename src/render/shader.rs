@@ -19,6 +19,10 @@ crate::layout::shared! {
         LANES: u32 = 128;
         /// Particles that one thread counts.
         TALLY_STRIDE: u32 = 128;
+        /// The tasks of the kernel that paints.
+        FIRST_BATCH: u32 = 0;
+        LATER_BATCH: u32 = 1;
+        LATER_RUNS: u32 = 2;
     }
 
     /// How far a frame has got.
@@ -33,13 +37,14 @@ crate::layout::shared! {
     }
 }
 
+const FEWEST_PAIRS: u32 = 1 << 18;
+
 /// The rows of `Calls` in `shaders/render/bin.wgsl`.
 #[derive(Clone, Copy)]
 pub(super) enum Row {
     Project,
     Measure,
     List,
-    Starts,
     Runs,
     Fold,
     Tiles,
@@ -76,10 +81,11 @@ impl Sizes {
         // A batch has about one pair for each pixel of a 1080p picture, and twice that when the
         // batches would be so many that dispatching the empty ones takes time.
         let most = if sprites > 1 << 23 { 1 << 22 } else { 1 << 21 };
+        let pairs = sprites.saturating_mul(64).clamp(FEWEST_PAIRS, most).next_multiple_of(RUN);
         // Past this many tiles for each sprite, the rasteriser is as fast.
         let tiles = if threads == Threads::Wide { 4 } else { 16 };
-        let pairs = sprites.saturating_mul(tiles.max(8)).clamp(1 << 18, most).next_multiple_of(RUN);
-        let batches = (sprites.div_ceil(pairs / tiles) + 1).max(if forced { 32 } else { 0 });
+        let batches = (sprites + FEWEST_PAIRS / tiles).div_ceil(pairs / tiles);
+        let batches = batches.max(if forced { 32 } else { 1 });
         let [stride, span, scan_lanes, patch] =
             if threads == Threads::Wide { [4, 4, 256, 1] } else { [32, 136, 8, TILE] };
         let split = (most_bytes / size_of::<sprite::Packed>() as u64).min(sprites.into()) as u32;

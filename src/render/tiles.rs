@@ -2,7 +2,7 @@
 
 use glam::UVec2;
 
-use super::shader::{RUN, Row, Sizes, Sources, TILE};
+use super::shader::{FIRST_BATCH, LANES, LATER_BATCH, LATER_RUNS, RUN, Row, Sizes, Sources, TILE};
 use super::sprites::Sprites;
 use crate::Result;
 use crate::gpu::{Gpu, Kernel, Shader};
@@ -12,9 +12,15 @@ use crate::sort::{Job, SortBuffers, Sorter};
 #[derive(Debug)]
 pub(super) struct Tiles {
     batches: u32,
-    /// In the order in which they run.
-    kernels: [Kernel; 9],
+    /// Measure, settle, begin a batch and list: those that run before the sort.
+    listing: [Kernel; 4],
+    find_starts: Kernel,
+    paint: Kernel,
+    fold_runs: Kernel,
+    fold_sheet: Kernel,
     adopt: Kernel,
+    /// Each of the tasks of `paint`, at its number.
+    tasks: [wgpu::Buffer; 3],
     pair_count: wgpu::Buffer,
     pairs: [wgpu::Buffer; 2],
     runs: wgpu::Buffer,
@@ -28,6 +34,8 @@ struct Sized {
     sorter: Sorter,
     starts: wgpu::Buffer,
     canvas: wgpu::Buffer,
+    /// What each batch after the first is painted on.
+    sheet: wgpu::Buffer,
 }
 
 fn tiles_in(size: UVec2) -> u32 {
@@ -46,20 +54,19 @@ impl Tiles {
         // the loops are bounded by those and by the picture's size.
         #[allow(unsafe_code)]
         let paint = unsafe { Shader::unchecked(gpu, "paint", &sources.paint()) };
-        let [measure, settle, begin, list, starts] =
-            ["measure", "settle", "begin_batch", "list", "find_starts"]
-                .map(|entry| bin.kernel(entry));
-        let [first, later] =
-            [0.0, 1.0].map(|later| paint.kernel_with("paint_tiles", &[("LATER", later)]));
-        let [runs, fold] = ["paint_runs", "fold_runs"].map(|entry| paint.kernel(entry));
         Self {
             batches: sizes.batches,
-            kernels: [measure, settle, begin, list, starts, first, later, runs, fold],
+            listing: ["measure", "settle", "begin_batch", "list"].map(|entry| bin.kernel(entry)),
+            find_starts: bin.kernel("find_starts"),
+            paint: paint.kernel("paint"),
+            fold_runs: paint.kernel("fold_runs"),
+            fold_sheet: paint.kernel("fold_sheet"),
+            tasks: [FIRST_BATCH, LATER_BATCH, LATER_RUNS].map(|task| gpu.constant("task", task)),
             adopt: paint.kernel("adopt"),
             pair_count: gpu.storage("pair count", 4),
             pairs: ["pair tiles", "pair sprites"]
                 .map(|label| gpu.storage(label, 4 * u64::from(sizes.pairs))),
-            runs: gpu.storage("runs", u64::from(sizes.pairs / RUN * TILE * TILE) * 16),
+            runs: gpu.storage("runs", u64::from(sizes.pairs / RUN * TILE * TILE) * 8),
             sized: None,
         }
     }
@@ -81,6 +88,7 @@ impl Tiles {
             sorter,
             starts,
             canvas: gpu.storage("canvas", canvas_bytes(size)),
+            sheet: gpu.storage("sheet", canvas_bytes(size) * u64::from(self.batches > 1)),
         })
     }
 
@@ -94,21 +102,42 @@ impl Tiles {
         size: UVec2,
     ) -> Result<()> {
         let sized = self.resized(gpu, size)?;
-        let Sized { sorter, starts, canvas, .. } = self.sized.insert(sized);
-        let call = |kernel: &Kernel, [tiles, owners]: &[wgpu::Buffer; 2]| {
-            let pairs =
-                [("pair_count", &self.pair_count), ("pair_tiles", tiles), ("pair_sprites", owners)];
-            let mut resources = sprites.resources(
-                &[pairs, [("starts", &*starts), ("runs", &self.runs), ("canvas", &*canvas)]]
-                    .concat(),
-            );
+        let Sized { sorter, starts, canvas, sheet, .. } = &*self.sized.insert(sized);
+        let call = |kernel: &Kernel,
+                    [tiles, owners]: &[wgpu::Buffer; 2],
+                    more: &[(&str, &wgpu::Buffer)]| {
+            let lists = [
+                ("pair_count", &self.pair_count),
+                ("pair_tiles", tiles),
+                ("pair_sprites", owners),
+                ("starts", starts),
+            ];
+            let mut resources = sprites.resources(&[&lists, more].concat());
             resources.push(("host_depth", wgpu::BindingResource::TextureView(depth)));
             kernel.bind(&resources)
         };
-        let [measure, settle, begin, list, find_starts, first, later, runs, fold] =
-            std::array::from_fn(|index| {
-                call(&self.kernels[index], if index < 4 { &self.pairs } else { &sorter.sorted })
-            });
+        let [measure, settle, begin, list] =
+            self.listing.each_ref().map(|kernel| call(kernel, &self.pairs, &[]));
+        let find_starts = call(&self.find_starts, &sorter.sorted, &[]);
+        let paint = |task: u32, squares: &wgpu::Buffer| {
+            call(
+                &self.paint,
+                &sorter.sorted,
+                &[("task", &self.tasks[task as usize]), ("squares", squares)],
+            )
+        };
+        let fold = |kernel: &Kernel, nearer: &wgpu::Buffer, squares: &wgpu::Buffer| {
+            call(kernel, &sorter.sorted, &[("nearer", nearer), ("squares", squares)])
+        };
+        let painting = |task: u32, squares: &wgpu::Buffer| {
+            vec![
+                (paint(task, squares), Row::Tiles),
+                (paint(LATER_RUNS, &self.runs), Row::Runs),
+                (fold(&self.fold_runs, &self.runs, squares), Row::Fold),
+            ]
+        };
+        let (first, mut later) = (painting(FIRST_BATCH, canvas), painting(LATER_BATCH, sheet));
+        later.push((fold(&self.fold_sheet, sheet, canvas), Row::Tiles));
         let calls = &sprites.calls;
         for batch in 0..self.batches {
             gpu.timers.compute(encoder, "bin", |pass| {
@@ -119,12 +148,11 @@ impl Tiles {
                 begin.run(pass, [1, 1]);
                 list.run_indirect(pass, calls, Row::List as u64);
                 sorter.record(pass);
-                find_starts.run_indirect(pass, calls, Row::Starts as u64);
+                find_starts.run(pass, gpu.folded((tiles_in(size) + 1).div_ceil(LANES)));
             });
             gpu.timers.compute(encoder, "paint", |pass| {
-                let tiles = if batch == 0 { &first } else { &later };
-                for (call, row) in [(tiles, Row::Tiles), (&runs, Row::Runs), (&fold, Row::Fold)] {
-                    call.run_indirect(pass, calls, row as u64);
+                for (call, row) in if batch == 0 { &first } else { &later } {
+                    call.run_indirect(pass, calls, *row as u64);
                 }
             });
         }
@@ -140,7 +168,7 @@ impl Tiles {
         drawn: &wgpu::TextureView,
     ) -> Option<&wgpu::Buffer> {
         let canvas = &self.sized.as_ref()?.canvas;
-        let mut resources = sprites.resources(&[("canvas", canvas)]);
+        let mut resources = sprites.resources(&[("squares", canvas)]);
         resources.push(("drawn", wgpu::BindingResource::TextureView(drawn)));
         gpu.timers.compute(encoder, "draw", |pass| {
             self.adopt.bind(&resources).run_indirect(pass, &sprites.calls, Row::Adopt as u64);
@@ -149,10 +177,9 @@ impl Tiles {
     }
 
     pub fn bytes(&self) -> u64 {
-        let sized = self
-            .sized
-            .as_ref()
-            .map_or(0, |sized| sized.sorter.memory_bytes() + sized.canvas.size());
+        let sized = self.sized.as_ref().map_or(0, |sized| {
+            sized.sorter.memory_bytes() + sized.canvas.size() + sized.sheet.size()
+        });
         2 * self.pairs[0].size() + self.runs.size() + sized
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! `shaders/sort/radix.wgsl` explains the method.
 
-use crate::gpu::{Call, Gpu, Shader, Source, Threads, files};
+use crate::gpu::{Call, Gpu, Kernel, Shader, Source, Threads, files};
 use crate::{Error, Result};
 
 /// What the keys of a sort are.
@@ -83,7 +83,7 @@ impl Method {
         };
         Source::new(files!("common/dispatch", "common/scan", "sort/radix"))
             .and(text)
-            .with(&[("FLOATS", job.floats), ("DROPS", job.drops), ("INDICES", job.indices)])
+            .with(&[("FLOATS", job.floats), ("DROPS", job.drops)])
             .with(&[
                 ("PASSES", job.passes),
                 ("CAPACITY", capacity),
@@ -148,17 +148,22 @@ impl Sorter {
         let shader = Shader::new(gpu, "sort", &method.source(job, capacity, gpu.fold()));
         let [_, tile, longest_run, runs] = method.sizes();
         let most_runs = runs.min(capacity.div_ceil(tile)).max(capacity.div_ceil(longest_run));
-        let state = gpu.storage("sort state", 12 + 1024 * u64::from(job.passes));
+        let state = gpu.storage("sort state", 8 + 1024 * u64::from(job.passes));
         let table = gpu.storage("sort table", 1024 * u64::from(most_runs));
         let dispatch = gpu.dispatches("sort dispatch", 2);
         let sides = [
             [keys.clone(), values.clone()],
             [gpu.storage("spare keys", size), gpu.storage("spare values", size)],
         ];
-        let call = |entry: &str, pass: u32| {
+        let [begin, count_keys, place, scatter] =
+            ["begin", "count", "place", "scatter"].map(|entry| shader.kernel(entry));
+        let [first, last] = ["NUMBERS", "FORGETS"]
+            .map(|switch| job.indices.then(|| shader.kernel_with("scatter", &[(switch, 1.0)])));
+        let call = |kernel: &Kernel, pass: u32| {
             let ([keys, values], [new_keys, new_values]) =
                 (&sides[pass as usize % 2], &sides[1 - pass as usize % 2]);
             let buffers = [
+                ("pass_", &gpu.constant("pass", pass)),
                 ("key_count", count),
                 ("state", &state),
                 ("table", &table),
@@ -168,15 +173,19 @@ impl Sorter {
                 ("new_keys", new_keys),
                 ("new_values", new_values),
             ];
-            let resources = buffers.map(|(name, buffer)| (name, buffer.as_entire_binding()));
-            shader.kernel_with(entry, &[("PASS", pass.into())]).bind(&resources)
+            kernel.bind(&buffers.map(|(name, buffer)| (name, buffer.as_entire_binding())))
+        };
+        let calls = |pass: u32| {
+            let special = first
+                .as_ref()
+                .filter(|_| pass == 0)
+                .or(last.as_ref().filter(|_| pass + 1 == job.passes));
+            [&count_keys, &place, special.unwrap_or(&scatter)].map(|kernel| call(kernel, pass))
         };
         Ok(Self {
             gpu: gpu.clone(),
-            begin: call("begin", 0),
-            passes: (0..job.passes)
-                .map(|pass| ["count", "place", "scatter"].map(|entry| call(entry, pass)))
-                .collect(),
+            begin: call(&begin, 0),
+            passes: (0..job.passes).map(calls).collect(),
             sorted: sides[job.passes as usize % 2].clone(),
             bytes: 2 * size + table.size(),
             dispatch,

@@ -104,11 +104,24 @@ fn sprites_that_fill_the_picture_are_all_drawn() {
 }
 
 #[test]
+fn order_holds_across_batches_and_runs() {
+    // About 900,000 pairs, which is four batches, and over a thousand on each middle tile.
+    let kind = "sprite = 'disc', size = 30, opacity = 0.03, blend = 'alpha', color = 'random'";
+    let plan = lone(FLAT, kind, "count = 2000, shape = { type = 'box', size = [20, 10, 9] }");
+    let reference = picture(&mut Runner::new(&plan, None).unwrap(), 0.0, [400, 350]);
+    for threads in [Threads::Long, Threads::Wide] {
+        let runner = Runner::new(&plan, Some(&threaded(gpu(), threads))).unwrap();
+        let found = picture(&mut runner.with_path(Some(DrawPath::Compute)), 0.0, [400, 350]);
+        assert_alike(&reference, &found, &format!("{threads:?}"));
+    }
+}
+
+#[test]
 fn frames_that_the_tiles_pass_on_match_the_cpu_and_leave_nothing_behind() {
     let top = format!("{FLAT}\nrender = {{ bloom = 0.3 }}");
     let kind = "sprite = 'square', size = 60, opacity = 1e-4, blend = 'alpha', color = 'orange'";
     let plan = lone(&top, kind, "count = 20_000, position = [20, 5, 0]");
-    let (size, format) = (UVec2::new(99, 61), TextureFormat::Rgba8UnormSrgb);
+    let (size, format) = (UVec2::new(139, 91), TextureFormat::Rgba8UnormSrgb);
     let [mut cpu, mut runner] = [None, Some(gpu())].map(|gpu| Runner::new(&plan, gpu).unwrap());
     let (gpu, simulation) = (gpu(), runner.simulation().unwrap());
     let mut renderer = Renderer::new(gpu, &plan, format).unwrap();

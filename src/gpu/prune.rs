@@ -1,0 +1,61 @@
+//! Takes the branches that a constant switches off out of a shader.
+//!
+//! A driver would drop them too, but only after inlining them at every call, which on lavapipe is
+//! half of the time that it takes to make a simulation.
+
+use naga::compact::{KeepUnused, compact};
+use naga::{Block, Expression, Handle, Literal, Module, Statement};
+
+pub(super) fn prune(module: &mut Module) {
+    let Module { functions, entry_points, constants, global_expressions, .. } = module;
+    let entries = entry_points.iter_mut().map(|entry| &mut entry.function);
+    for function in functions.iter_mut().map(|(_, function)| function).chain(entries) {
+        let known = |condition: Handle<Expression>| {
+            let value = match &function.expressions[condition] {
+                Expression::Constant(constant) => &global_expressions[constants[*constant].init],
+                other => other,
+            };
+            if let Expression::Literal(Literal::Bool(value)) = *value { Some(value) } else { None }
+        };
+        prune_block(&mut function.body, &known);
+        // A name would keep an expression whose statement has gone.
+        function.named_expressions.clear();
+    }
+    compact(module, KeepUnused::No);
+}
+
+fn prune_block(block: &mut Block, known: &impl Fn(Handle<Expression>) -> Option<bool>) {
+    for statement in block.iter_mut() {
+        match statement {
+            Statement::If { condition, accept, reject } => {
+                for (side, taken) in [(accept, true), (reject, false)] {
+                    match known(*condition) == Some(!taken) {
+                        true => *side = Block::new(),
+                        false => prune_block(side, known),
+                    }
+                }
+            }
+            Statement::Block(body) | Statement::Loop { body, .. } => prune_block(body, known),
+            _ => {}
+        }
+    }
+}
+
+#[test]
+fn only_what_a_constant_switches_off_is_taken_out() {
+    let text = "
+        const ON = true;
+        const ROWS = 0u;
+        fn on() {} fn off() {} fn empty() {} fn unknown() {}
+        @compute @workgroup_size(1)
+        fn main(@builtin(local_invocation_index) lane: u32) {
+            if ON { on(); } else { off(); }
+            loop { if ROWS > 0u { empty(); } else if lane > 0u { unknown(); } break; }
+        }";
+    let mut module = naga::front::wgsl::parse_str(text).unwrap();
+    prune(&mut module);
+    let mut names: Vec<&str> =
+        module.functions.iter().filter_map(|(_, function)| function.name.as_deref()).collect();
+    names.sort();
+    assert_eq!(names, ["on", "unknown"]);
+}
