@@ -175,16 +175,10 @@ fn list(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
     }
 }
 
-// Once the pairs are sorted and the hidden ones dropped: where each tile's start, and where the last tile's end.
-@compute @workgroup_size(LANES)
-fn find_starts(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
-    let tile = unfold(group) * LANES + lane;
-    if tile == 0u {
-        calls.runs = groups_for(divide_up(pair_count, RUN), PATCH * PATCH);
-        calls.fold = groups_for(pair_count, RUN);
-    }
-    var start = 0u;
-    var end = pair_count;
+// Where `tile`'s pairs start, which is within `range`.
+fn start_of(tile: u32, range: vec2u) -> u32 {
+    var start = range.x;
+    var end = range.y;
     while start < end {
         let middle = (start + end) / 2u;
         if pair_tiles[middle] < tile {
@@ -193,7 +187,22 @@ fn find_starts(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_in
             end = middle;
         }
     }
-    if tile <= tiles_across().x * tiles_across().y {
-        starts[tile] = start;
+    return start;
+}
+
+// Once the pairs are sorted and the hidden ones dropped: where each tile's start, and where the last
+// tile's end. A thread takes `STRIDE` tiles, so that all but two of its searches are short.
+@compute @workgroup_size(LANES)
+fn find_starts(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    let first = (unfold(group) * LANES + lane) * STRIDE;
+    if first == 0u {
+        calls.runs = groups_for(divide_up(pair_count, RUN), PATCH * PATCH);
+        calls.fold = groups_for(pair_count, RUN);
+    }
+    let end = min(first + STRIDE, tiles_across().x * tiles_across().y + 1u);
+    var range = vec2u(0u, start_of(end, vec2u(0u, pair_count)));
+    for (var tile = first; tile < end; tile++) {
+        range.x = start_of(tile, range);
+        starts[tile] = range.x;
     }
 }

@@ -35,5 +35,5 @@ fn light_at(wanted: vec2u, size: vec2u) -> vec4f {
         return finite(textureLoad(source, pixel, 0));
     }
     let column = pixel.y / TILE * ((size.x + TILE - 1u) / TILE * TILE) + pixel.x;
-    return finite(expand4(canvas[column * TILE + pixel.y % TILE]) - FAINTEST);
+    return min(expand4(canvas[column * TILE + pixel.y % TILE]) - FAINTEST, vec4f(MOST_STORED));
 }

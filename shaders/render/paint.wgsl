@@ -54,11 +54,17 @@ fn tile_of(run: u32) -> u32 {
     return min(pair_tiles[min(run * RUN, PAIRS - 1u)], tile_count() - 1u);
 }
 
-// Where `tile`'s first run ends. A short list is not cut.
-fn first_end(tile: u32) -> u32 {
+// Where a tile's pairs start and end, and where its first run ends. A short list is not cut.
+struct List {
+    start: u32,
+    cut: u32,
+    end: u32,
+}
+
+fn list_of(tile: u32) -> List {
     let start = starts[tile];
     let end = starts[tile + 1u];
-    return select((start / RUN + 1u) * RUN, end, end - start <= RUN);
+    return List(start, select((start / RUN + 1u) * RUN, end, end - start <= RUN), end);
 }
 
 struct Layer {
@@ -120,39 +126,23 @@ fn lay_all(corner: vec2u, start: u32, end: u32) {
     }
 }
 
-struct Stretch {
-    tile: u32,
-    start: u32,
-    end: u32,
-    wanted: bool,
-}
-
-// The pairs that are painted on `square`: a tile's first run, or one of the later runs.
-fn stretch_of(square: u32) -> Stretch {
-    if task == LATER_RUNS {
-        let tile = tile_of(square);
-        let start = square * RUN;
-        let later = start < starts[tile_count()] && first_end(tile) <= start;
-        return Stretch(tile, start, min(start + RUN, starts[tile + 1u]), later);
-    }
-    let tile = min(square, tile_count() - 1u);
-    let start = starts[tile];
-    let end = first_end(tile);
-    return Stretch(tile, start, end, square == tile && (task == FIRST_BATCH || start < end));
-}
-
-// The first batch writes every tile, and a later one only those that it touches.
+// A square is for a tile's first run, or for one of the later runs. The first batch writes every
+// tile, and a later one only those that it touches.
 @compute @workgroup_size(PIXELS)
 fn paint(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
-    let total = select(tile_count(), divide_up(starts[tile_count()], RUN), task == LATER_RUNS);
+    let of_runs = task == LATER_RUNS;
+    let total = select(tile_count(), divide_up(starts[tile_count()], RUN), of_runs);
     let thread = deal(group, groups_for(total, PATCH * PATCH)) * PIXELS + lane;
     let square = thread / PATCHES;
-    let stretch = stretch_of(square);
-    let own = patch_of(thread);
-    if !stretch.wanted {
+    let tile = select(min(square, tile_count() - 1u), tile_of(square * u32(of_runs)), of_runs);
+    let list = list_of(tile);
+    let start = select(list.start, square * RUN, of_runs);
+    let end = select(list.cut, min(start + RUN, list.end), of_runs);
+    if square >= total || (of_runs && start < list.cut) || (task == LATER_BATCH && start == end) {
         return;
     }
-    lay_all(corner_of(stretch.tile) + own, stretch.start, stretch.end);
+    let own = patch_of(thread);
+    lay_all(corner_of(tile) + own, start, end);
     for (var y = 0u; y < PATCH; y++) {
         for (var x = 0u; x < PATCH; x++) {
             squares[cell_of(square, own + vec2u(x, y))] = shrink4(light[y][x]);
@@ -165,8 +155,9 @@ fn paint(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
 fn fold_runs(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     let run = unfold(group);
     let tile = tile_of(run);
-    let folds = run * RUN < starts[tile_count()] && first_end(tile) == run * RUN;
-    let end = divide_up(starts[tile + 1u], RUN);
+    let list = list_of(tile);
+    let folds = run * RUN < starts[tile_count()] && list.cut == run * RUN;
+    let end = divide_up(list.end, RUN);
     for (var pixel = select(PIXELS, lane, folds); pixel < PIXELS; pixel += PIXELS / PATCH) {
         var sum = expand4(squares[tile * PIXELS + pixel]);
         for (var later = run; later < end; later++) {
@@ -181,7 +172,7 @@ fn fold_runs(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_inde
 fn fold_sheet(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     let thread = unfold(group) * PIXELS + lane;
     let tile = thread / PATCHES;
-    if tile >= tile_count() || starts[tile] >= first_end(tile) {
+    if tile >= tile_count() || starts[tile] == starts[tile + 1u] {
         return;
     }
     for (var cell = thread * PATCH * PATCH; cell < (thread + 1u) * PATCH * PATCH; cell++) {

@@ -11,7 +11,7 @@ use crate::sort::{Job, SortBuffers, Sorter};
 /// The pipelines, and the buffers whose size does not depend on the picture's.
 #[derive(Debug)]
 pub(super) struct Tiles {
-    batches: u32,
+    sizes: Sizes,
     /// Measure, settle, begin a batch and list: those that run before the sort.
     listing: [Kernel; 4],
     find_starts: Kernel,
@@ -55,7 +55,7 @@ impl Tiles {
         #[allow(unsafe_code)]
         let paint = unsafe { Shader::unchecked(gpu, "paint", &sources.paint()) };
         Self {
-            batches: sizes.batches,
+            sizes,
             listing: ["measure", "settle", "begin_batch", "list"].map(|entry| bin.kernel(entry)),
             find_starts: bin.kernel("find_starts"),
             paint: paint.kernel("paint"),
@@ -88,7 +88,7 @@ impl Tiles {
             sorter,
             starts,
             canvas: gpu.storage("canvas", canvas_bytes(size)),
-            sheet: gpu.storage("sheet", canvas_bytes(size) * u64::from(self.batches > 1)),
+            sheet: gpu.storage("sheet", canvas_bytes(size) * u64::from(self.sizes.batches > 1)),
         })
     }
 
@@ -139,7 +139,7 @@ impl Tiles {
         let (first, mut later) = (painting(FIRST_BATCH, canvas), painting(LATER_BATCH, sheet));
         later.push((fold(&self.fold_sheet, sheet, canvas), Row::Tiles));
         let calls = &sprites.calls;
-        for batch in 0..self.batches {
+        for batch in 0..self.sizes.batches {
             gpu.timers.compute(encoder, "bin", |pass| {
                 if batch == 0 {
                     measure.run_indirect(pass, calls, Row::Measure as u64);
@@ -148,7 +148,10 @@ impl Tiles {
                 begin.run(pass, [1, 1]);
                 list.run_indirect(pass, calls, Row::List as u64);
                 sorter.record(pass);
-                find_starts.run(pass, gpu.folded((tiles_in(size) + 1).div_ceil(LANES)));
+                find_starts.run(
+                    pass,
+                    gpu.folded((tiles_in(size) + 1).div_ceil(LANES * self.sizes.stride)),
+                );
             });
             gpu.timers.compute(encoder, "paint", |pass| {
                 for (call, row) in if batch == 0 { &first } else { &later } {
