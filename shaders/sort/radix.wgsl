@@ -68,7 +68,10 @@ fn begin(@builtin(local_invocation_index) lane: u32) {
     }
     if lane == 0u {
         state.given = min(key_count, CAPACITY);
-        let length = clamp(divide_up(state.given, RUNS * TILE) * TILE, TILE, LONGEST_RUN);
+        // Each run costs a row of counters, so few keys get few runs: an even number of workgroups.
+        let pair = 2u * RUNS_A_GROUP;
+        let runs = clamp(divide_up(state.given, SHORT_RUN * pair) * pair, pair, RUNS);
+        let length = clamp(divide_up(state.given, runs * TILE) * TILE, TILE, LONGEST_RUN);
         state.runs = divide_up(state.given, length);
         dispatch = array(groups_for(state.runs, RUNS_A_GROUP), Groups(16u, 16u, u32(state.runs > 0u)));
     }

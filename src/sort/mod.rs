@@ -63,7 +63,7 @@ impl Method {
     }
 
     /// The threads of a workgroup, what a run's length is a multiple of, the longest run, and the
-    /// number of runs that is aimed at.
+    /// most runs that are aimed at.
     fn sizes(self) -> [u32; 4] {
         let lanes = match self {
             // A power of two would put all of a workgroup's runs in one set of the CPU's cache.
@@ -76,10 +76,10 @@ impl Method {
 
     pub fn source(self, job: Job, capacity: u32, fold: u32) -> Source {
         let [lanes, tile, longest_run, runs] = self.sizes();
-        let (text, runs_a_group, widest) = match self {
-            Self::Long => (files!("sort/long"), lanes, 0),
-            Self::Masks => (files!("sort/wide", "sort/masks"), 1, 0),
-            Self::Ballots(_, widest) => (files!("sort/wide", "sort/ballots"), 1, widest),
+        let (text, runs_a_group, short_run, widest) = match self {
+            Self::Long => (files!("sort/long"), lanes, 20 * tile, 0),
+            Self::Masks => (files!("sort/wide", "sort/masks"), 1, tile, 0),
+            Self::Ballots(_, widest) => (files!("sort/wide", "sort/ballots"), 1, tile, widest),
         };
         Source::new(files!("common/dispatch", "common/scan", "sort/radix"))
             .and(text)
@@ -91,7 +91,7 @@ impl Method {
                 ("WIDEST", widest),
             ])
             .with(&[("SCAN_LANES", lanes), ("TILE", tile), ("LONGEST_RUN", longest_run)])
-            .with(&[("RUNS", runs), ("RUNS_A_GROUP", runs_a_group)])
+            .with(&[("RUNS", runs), ("SHORT_RUN", short_run), ("RUNS_A_GROUP", runs_a_group)])
     }
 }
 
