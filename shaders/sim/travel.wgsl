@@ -38,13 +38,13 @@ fn excess(position: vec3f, radius: f32) -> vec3f {
 fn travel(original: Particle, kind: Kind, steps: f32, hold: bool) -> Flight {
     let particle = controlled(original, kind);
     let seconds = steps * step_.dt;
-    let acceleration = acceleration_at(particle, kind, particle.position + particle.velocity * (0.5 * seconds));
-    let drift = wander(particle);
     var flight = take_off(particle, seconds);
     if (particle.state & (STUCK | DORMANT | LOST)) != 0u {
         flight.velocity = vec3f();
         return flight;
     }
+    let acceleration = acceleration_at(particle, kind, particle.position + particle.velocity * (0.5 * seconds));
+    let drift = wander(particle);
     if COLLIDERS > 0u {
         flight = collide(particle, kind, acceleration, drift, seconds, hold);
     } else {

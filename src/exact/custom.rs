@@ -2,8 +2,9 @@
 
 use glam::Vec3;
 use naga::back::wgsl::{WriterFlags, write_string};
+use naga::valid::Capabilities;
 
-use super::pin::{Refusal, operations, parse};
+use super::pin::{Refusal, operations, parse, validate};
 
 /// What a custom force is told of a particle. WGSL has a struct with the same name and fields.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -41,6 +42,9 @@ pub(crate) fn seal(text: &str, prefix: &str) -> Result<String, Refusal> {
     };
     let (mut module, info) = parse(&whole).map_err(placed)?;
     operations(&module, &info).map_err(placed)?;
+    let cause = "a force cannot use an extension of WGSL, such as 64-bit types or subgroups";
+    validate(&module, Capabilities::SHADER_FLOAT16_IN_FLOAT32)
+        .map_err(|refusal| placed(Refusal { cause: cause.into(), ..refusal }))?;
     let globals =
         module.global_variables.iter().map(|(handle, _)| module.global_variables.get_span(handle));
     let overrides = module.overrides.iter().map(|(handle, _)| module.overrides.get_span(handle));

@@ -43,11 +43,11 @@ pub(crate) fn parse(text: &str) -> Result<(Module, ModuleInfo), Refusal> {
             .min_by_key(|span| span.to_range().map(|range| range.start));
         Refusal::at(first.unwrap_or_default(), error.message())
     })?;
-    validate(&module).map(|info| (module, info))
+    validate(&module, Capabilities::all()).map(|info| (module, info))
 }
 
-pub(crate) fn validate(module: &Module) -> Result<ModuleInfo, Refusal> {
-    Validator::new(ValidationFlags::all(), Capabilities::all()).validate(module).map_err(|error| {
+pub(crate) fn validate(module: &Module, allowed: Capabilities) -> Result<ModuleInfo, Refusal> {
+    Validator::new(ValidationFlags::all(), allowed).validate(module).map_err(|error| {
         let causes =
             std::iter::successors(Some(error.as_inner() as &dyn Error), |&cause| cause.source());
         let innermost = error.spans().last().map(|(span, _)| *span);

@@ -32,7 +32,7 @@ impl Source {
         Self(self.0 + text)
     }
 
-    /// Adds constants. The code that they switch off is dropped.
+    /// Adds constants. The code that they switch off costs nothing to run.
     pub fn with<T: Literal>(self, values: &[(&str, T)]) -> Self {
         self.and(&constants(values))
     }
@@ -46,11 +46,12 @@ impl Source {
         exact::parse(&self.0).map_err(|refusal| self.quote(refusal))
     }
 
-    /// The module without the branches that its constants switch off.
+    /// The module as wgpu is given it.
     pub fn pruned(&self) -> Result<(naga::Module, naga::valid::ModuleInfo), String> {
         let (mut module, _) = self.parse()?;
         prune(&mut module);
-        let info = exact::validate(&module).map_err(|refusal| self.quote(refusal))?;
+        let info = exact::validate(&module, naga::valid::Capabilities::all())
+            .map_err(|refusal| self.quote(refusal))?;
         Ok((module, info))
     }
 
@@ -75,7 +76,8 @@ impl Shader {
     /// The same without the checks that naga adds to indices and loops.
     ///
     /// # Safety
-    /// Whatever its resources hold, every index must be in bounds and every loop must end.
+    /// With all resources that it is ever given, every index must be in bounds and every loop
+    /// must end.
     #[allow(unsafe_code)]
     pub unsafe fn unchecked(gpu: &Gpu, label: &str, source: &Source) -> Self {
         let checks = wgpu::ShaderRuntimeChecks {

@@ -124,6 +124,7 @@ fn a_mistake_in_a_custom_force_is_on_the_users_line() {
         ("normalize(probe.position)", "not exact"),
         ("probe.position / 2.0", "division"),
         ("places[0].position", "places"),
+        ("vec3f(f32(u64(probe.id) >> 30u))", "64-bit types"),
     ] {
         let wgsl = format!("// A comment.\nfn force(probe: Probe) -> vec3f {{\nreturn {body};\n}}");
         assert_says(with_force(&wgsl, None).unwrap_err(), &["custom force:3:", cause]);
