@@ -8,7 +8,10 @@ use crate::sort::{Job, Method};
 use crate::{Options, Plan, sim};
 
 fn translate(source: &Source) {
-    let (module, info) = source.parse().unwrap();
+    [source.parse(), source.pruned()].map(Result::unwrap).into_iter().for_each(translate_module);
+}
+
+fn translate_module((module, info): (naga::Module, naga::valid::ModuleInfo)) {
     let (module, info) =
         pipeline_constants::process_overrides(&module, &info, None, &Default::default()).unwrap();
     spv::write_vec(
@@ -28,7 +31,7 @@ fn translate(source: &Source) {
     assert!(direct.entry_point_names.iter().all(Result::is_ok));
 }
 
-/// A feature that is switched off is still translated, so one scene covers them all.
+/// A feature that is switched off is translated before pruning, so one scene covers them all.
 #[test]
 fn every_shader_translates_to_spirv_msl_and_hlsl() {
     let plan = Plan::load("catalogue").unwrap();

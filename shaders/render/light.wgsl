@@ -23,17 +23,13 @@ fn cover(@builtin(vertex_index) vertex: u32) -> Corner {
     return Corner(clip, share * backdrop.size, vec2u(backdrop.size), backdrop.color, backdrop.exposure);
 }
 
-// By the bits, so that an infinity or a NaN from a half-float sum is caught too.
-fn finite(light: vec4f) -> vec4f {
-    return bitcast<vec4f>(min(bitcast<vec4u>(abs(light)), vec4u(bitcast<u32>(MOST_STORED))));
-}
-
 // Past the edge, the edge is repeated.
 fn light_at(wanted: vec2u, size: vec2u) -> vec4f {
     let pixel = min(wanted, size - 1u);
-    if !TILED {
+    if TILED {
+        let column = pixel.y / TILE * ((size.x + TILE - 1u) / TILE * TILE) + pixel.x;
+        return min(expand4(canvas[column * TILE + pixel.y % TILE]) - FAINTEST, vec4f(MOST_STORED));
+    } else {
         return finite(textureLoad(source, pixel, 0));
     }
-    let column = pixel.y / TILE * ((size.x + TILE - 1u) / TILE * TILE) + pixel.x;
-    return min(expand4(canvas[column * TILE + pixel.y % TILE]) - FAINTEST, vec4f(MOST_STORED));
 }

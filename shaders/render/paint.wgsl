@@ -15,8 +15,8 @@ const PATCHES = PIXELS / (PATCH * PATCH);
 @group(0) @binding(8) var<storage> pair_tiles: array<u32>;
 @group(0) @binding(9) var<storage> pair_sprites: array<u32>;
 @group(0) @binding(10) var<storage> starts: array<u32>;
-// Two of the canvas, the sheet and the runs. Each is a row of squares of a tile's size, which are
-// stored column after column, in floats of 16 bits.
+// The canvas, the sheet and the runs all hold squares of a tile's size, each column after column, in
+// floats of 16 bits. One of them is written, and a fold reads another that is nearer.
 @group(0) @binding(11) var<storage, read_write> squares: array<vec2u>;
 @group(0) @binding(12) var<storage> nearer: array<vec2u>;
 // What `paint` is to paint. It is no `override`, since compiling that three times delays start-up.
@@ -64,7 +64,7 @@ struct List {
 fn list_of(tile: u32) -> List {
     let start = starts[tile];
     let end = starts[tile + 1u];
-    return List(start, select((start / RUN + 1u) * RUN, end, end - start <= RUN), end);
+    return List(start, select(min((start / RUN + 1u) * RUN, end), end, end - start <= RUN), end);
 }
 
 struct Layer {
@@ -134,7 +134,10 @@ fn paint(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
     let total = select(tile_count(), divide_up(starts[tile_count()], RUN), of_runs);
     let thread = deal(group, groups_for(total, PATCH * PATCH)) * PIXELS + lane;
     let square = thread / PATCHES;
-    let tile = select(min(square, tile_count() - 1u), tile_of(square * u32(of_runs)), of_runs);
+    var tile = min(square, tile_count() - 1u);
+    if of_runs {
+        tile = tile_of(square);
+    }
     let list = list_of(tile);
     let start = select(list.start, square * RUN, of_runs);
     let end = select(list.cut, min(start + RUN, list.end), of_runs);
@@ -185,5 +188,5 @@ fn fold_sheet(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_ind
 fn adopt(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) lane: vec3u) {
     let tile = min(group.y * tiles_across().x + group.x, tile_count() - 1u);
     let pixel = min(group.xy * TILE + lane.xy, textureDimensions(drawn) - 1u);
-    squares[cell_of(tile, lane.xy)] = shrink4(textureLoad(drawn, pixel, 0));
+    squares[cell_of(tile, lane.xy)] = shrink4(finite(textureLoad(drawn, pixel, 0)));
 }

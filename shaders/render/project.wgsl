@@ -151,7 +151,7 @@ fn projected(particle: Particle) -> Projected {
 @compute @workgroup_size(LANES)
 fn project(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     let index = unfold(group) * LANES + lane;
-    let slot = max(index, frame.guides) - frame.guides;
+    let slot = min(index - frame.guides, max(frame.slots, 1u) - 1u);
     let seen = projected(gather(places[slot], motions[slot], lives[slot]));
     var packed = pack(seen.sprite);
     var depth = seen.depth;

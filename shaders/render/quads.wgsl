@@ -38,7 +38,7 @@ fn blend(quad: Quad) -> @location(0) vec4f {
     return shade(sprite, quad.pixel.xy) * unhidden(quad.axis_and_depth.z, depth_behind(quad.pixel.xy));
 }
 
-// A frame that the tiles pass on starts with these, since only the GPU knows that it needs clearing.
+// These clear the target only for a frame that the tiles pass on, which the CPU cannot know of.
 @vertex
 fn whole(@builtin(vertex_index) vertex: u32) -> @builtin(position) vec4f {
     return vec4f(f32(vertex & 2u) * 2.0 - 1.0, f32(vertex & 1u) * 4.0 - 1.0, 0.0, 1.0);

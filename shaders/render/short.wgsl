@@ -20,3 +20,8 @@ fn expand2(bits: u32) -> vec2f {
 fn expand4(bits: vec2u) -> vec4f {
     return vec4f(expand2(bits.x), expand2(bits.y));
 }
+
+// Light from the rasteriser. By the bits, so that an infinity or a NaN from a half-float sum is caught too.
+fn finite(light: vec4f) -> vec4f {
+    return bitcast<vec4f>(min(bitcast<vec4u>(abs(light)), vec4u(bitcast<u32>(MOST_STORED))));
+}

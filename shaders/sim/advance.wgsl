@@ -1,7 +1,7 @@
 // The second half of a step: survivors move and close ranks, and the newborn follow them.
 //
-// Threads past the last particle work on whatever they read, and store nothing. To return early
-// would put the rest inside a branch, where lavapipe loads every constant once for each lane.
+// A thread with nothing to move carries on with a particle that it takes for lost, and stores nothing.
+// To return early would put the rest in a branch, where lavapipe loads each constant for every lane.
 
 // Marks `particle`, now in `slot`, if the next census must look at it.
 fn mark(slot: u32, particle: Particle, kind: Kind) {
@@ -16,9 +16,14 @@ fn mark(slot: u32, particle: Particle, kind: Kind) {
     }
 }
 
+// A function, since for Metal naga packs a struct's `vec3f` into a type that cannot be bitcast.
+fn joined(vector: vec3f, word: u32) -> vec4u {
+    return vec4u(bitcast<vec3u>(vector), word);
+}
+
 fn store_flight(slot: u32, particle: Particle) {
-    places[slot] = vec4u(bitcast<vec3u>(particle.position), particle.id);
-    motions[slot] = vec4u(bitcast<vec3u>(particle.velocity), particle.tag);
+    places[slot] = joined(particle.position, particle.id);
+    motions[slot] = joined(particle.velocity, particle.tag);
 }
 
 fn store(slot: u32, particle: Particle) {
@@ -27,9 +32,9 @@ fn store(slot: u32, particle: Particle) {
 }
 
 // The twin of `advanced` in `src/cpu/step.rs`.
-fn advanced(original: Particle, kind: Kind) -> Particle {
+fn advanced(original: Particle, kind: Kind, present: bool) -> Particle {
     var particle = original;
-    particle.state &= ~FRESH;
+    particle.state = select(LOST, particle.state & ~FRESH, present);
     let flight = travel(particle, kind, 1.0, false);
     if BOUNDS == RECYCLE && flight.ending == OUTSIDE {
         return reborn(particle, kind);
@@ -39,17 +44,18 @@ fn advanced(original: Particle, kind: Kind) -> Particle {
 
 @compute @workgroup_size(LANES)
 fn advance(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
-    let index = unfold(group) * LANES + lane;
-    let old = old_particle(index);
-    let kind = tables.kinds[kind_row(old)];
-    let particle = advanced(old, kind);
-
+    let thread = unfold(group) * LANES + lane;
+    let index = min(thread, work.counters.previous - 1u);
     let word = work.words[index / 32u].dead_and_before;
     let bit = 1u << (index % 32u);
+    let present = (index == thread) & ((word.x & bit) == 0u);
     // A workgroup lies within one block, so a driver can load this once for all its lanes.
-    let first = work.blocks[unfold(group) * LANES / (32u * SCAN_LANES)].x + word.y;
+    let first = work.blocks[min(unfold(group) * LANES / (32u * SCAN_LANES), BLOCKS - 1u)].x + word.y;
     let slot = first + countOneBits(~word.x & (bit - 1u));
-    if index < work.counters.previous && (word.x & bit) == 0u {
+    let old = old_particle(index);
+    let kind = tables.kinds[kind_row(old)];
+    let particle = advanced(old, kind, present);
+    if present {
         store(slot, particle);
         mark(slot, particle, kind);
     }
@@ -58,11 +64,12 @@ fn advance(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index)
 // In a step in which nothing can die, particles stay in their slots.
 @compute @workgroup_size(LANES)
 fn advance_in_place(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
-    let slot = unfold(group) * LANES + lane;
+    let thread = unfold(group) * LANES + lane;
+    let slot = min(thread, work.counters.previous - 1u);
     let old = gather(places[slot], motions[slot], lives[slot]);
     let kind = tables.kinds[kind_row(old)];
-    let particle = advanced(old, kind);
-    if slot < work.counters.previous {
+    let particle = advanced(old, kind, slot == thread);
+    if slot == thread {
         store_flight(slot, particle);
         if particle.born != old.born || particle.state != old.state {
             lives[slot] = vec2u(particle.born, particle.state);

@@ -68,7 +68,7 @@ fn begin(@builtin(local_invocation_index) lane: u32) {
     }
     if lane == 0u {
         state.given = min(key_count, CAPACITY);
-        // Each run costs a row of counters, so few keys get few runs: an even number of workgroups.
+        // Each run costs a column of the table, so few keys get few runs: an even number of workgroups.
         let pair = 2u * RUNS_A_GROUP;
         let runs = clamp(divide_up(state.given, SHORT_RUN * pair) * pair, pair, RUNS);
         let length = clamp(divide_up(state.given, runs * TILE) * TILE, TILE, LONGEST_RUN);

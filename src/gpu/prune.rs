@@ -1,7 +1,9 @@
-//! Takes the branches that a constant switches off out of a shader.
+//! Empties the side of an `if` that is never taken, where the whole condition is a constant.
 //!
-//! A driver would drop them too, but only after inlining them at every call, which on lavapipe is
-//! half of the time that it takes to make a simulation.
+//! A driver would drop it too, but only after inlining it at every call, which on lavapipe is
+//! nearly half of the time that it takes to make a simulation.
+
+use std::collections::HashSet;
 
 use naga::compact::{KeepUnused, compact};
 use naga::{Block, Expression, Handle, Literal, Module, Statement};
@@ -17,25 +19,31 @@ pub(super) fn prune(module: &mut Module) {
             };
             if let Expression::Literal(Literal::Bool(value)) = *value { Some(value) } else { None }
         };
-        prune_block(&mut function.body, &known);
+        let mut kept = HashSet::new();
+        prune_block(&mut function.body, &known, &mut kept);
         // A name would keep an expression whose statement has gone.
-        function.named_expressions.clear();
+        function.named_expressions.retain(|expression, _| kept.contains(expression));
     }
     compact(module, KeepUnused::No);
 }
 
-fn prune_block(block: &mut Block, known: &impl Fn(Handle<Expression>) -> Option<bool>) {
+fn prune_block(
+    block: &mut Block,
+    known: &impl Fn(Handle<Expression>) -> Option<bool>,
+    kept: &mut HashSet<Handle<Expression>>,
+) {
     for statement in block.iter_mut() {
         match statement {
             Statement::If { condition, accept, reject } => {
                 for (side, taken) in [(accept, true), (reject, false)] {
                     match known(*condition) == Some(!taken) {
                         true => *side = Block::new(),
-                        false => prune_block(side, known),
+                        false => prune_block(side, known, kept),
                     }
                 }
             }
-            Statement::Block(body) | Statement::Loop { body, .. } => prune_block(body, known),
+            Statement::Block(body) | Statement::Loop { body, .. } => prune_block(body, known, kept),
+            Statement::Emit(expressions) => kept.extend(expressions.clone()),
             _ => {}
         }
     }

@@ -124,6 +124,7 @@ impl Renderer {
         shot: &Shot,
     ) -> Result<()> {
         let (gpu, size) = (&self.gpu, shot.view.size);
+        gpu.health()?;
         shot.fit(gpu.device.limits().max_texture_dimension_2d)?;
         if !self.plan.is(simulation.plan()) {
             return Err(Error::Argument("this renderer was made for another plan".into()));

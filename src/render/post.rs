@@ -53,13 +53,14 @@ impl Post {
             .painters
             .get_or_insert_with(|| (wanted, painters(gpu, &wanted, &shot.finish, options)));
         let call = |painter: &Painter, source: &TextureView| {
-            painter.bind(&[
+            let mut resources = vec![
                 ("source", BindingResource::TextureView(source)),
                 ("halo", BindingResource::TextureView(&self.halos[0])),
                 ("smooth_sampler", BindingResource::Sampler(sampler)),
-                ("canvas", canvas.unwrap_or(&self.backdrop).as_entire_binding()),
                 ("backdrop", self.backdrop.as_entire_binding()),
-            ])
+            ];
+            resources.extend(canvas.map(|canvas| ("canvas", canvas.as_entire_binding())));
+            painter.bind(&resources)
         };
         if shot.finish.blurs() {
             let downs = self.halos.windows(2).map(|pair| (down, &pair[0], &pair[1], false));

@@ -2,7 +2,7 @@
 
 use super::shader::{QUADS, Row, Sources};
 use super::sprites::Sprites;
-use crate::gpu::{GROUPS_BYTES, Gpu, Kernel, Shader};
+use crate::gpu::{GROUPS_BYTES, Gpu, Kernel, Shader, Threads};
 
 #[derive(Debug)]
 pub(super) struct Quads {
@@ -60,8 +60,10 @@ impl Quads {
             gpu.timers
                 .compute(encoder, "draw", |pass| self.begin.bind(&resources).run(pass, [1, 1]));
         }
-        gpu.timers.render(encoder, "draw", light, after_tiles, |pass| {
-            if after_tiles {
+        // A GPU clears for less than it loads. A software driver would write every pixel.
+        let wipes = after_tiles && gpu.threads == Threads::Long;
+        gpu.timers.render(encoder, "draw", light, wipes, |pass| {
+            if wipes {
                 wipe.bind(&resources).set(pass);
                 pass.draw_indirect(&sprites.calls, Row::Wipe as u64 * GROUPS_BYTES);
             }

@@ -82,9 +82,10 @@ impl Sizes {
         // batches would be so many that dispatching the empty ones takes time.
         let most = if sprites > 1 << 23 { 1 << 22 } else { 1 << 21 };
         let pairs = sprites.saturating_mul(64).clamp(FEWEST_PAIRS, most).next_multiple_of(RUN);
-        // Past this many tiles for each sprite, the rasteriser is as fast.
-        let tiles = if threads == Threads::Wide { 4 } else { 16 };
-        let batches = (sprites + FEWEST_PAIRS / tiles).div_ceil(pairs / tiles);
+        // Past this many tiles for each sprite, the rasteriser is as fast. The spare pairs are for a
+        // few large sprites; a whole empty batch takes time on a software driver.
+        let (tiles, spare) = if threads == Threads::Wide { (4, pairs) } else { (16, FEWEST_PAIRS) };
+        let batches = (sprites + spare / tiles).div_ceil(pairs / tiles);
         let batches = batches.max(if forced { 32 } else { 1 });
         let [stride, span, scan_lanes, patch] =
             if threads == Threads::Wide { [4, 4, 256, 1] } else { [32, 136, 8, TILE] };
@@ -189,7 +190,7 @@ impl Sources {
     }
 }
 
-/// The switches of the shader that finishes a picture.
+/// What the pipelines that finish a picture depend on. All but `BLENDS` are read by the shader.
 pub(crate) type Switches = [(&'static str, bool); 8];
 
 /// Whether the picture is blended with what its target holds. An opaque one need not read that.

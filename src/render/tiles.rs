@@ -49,9 +49,10 @@ pub(super) fn canvas_bytes(size: UVec2) -> u64 {
 impl Tiles {
     pub fn new(gpu: &Gpu, sizes: Sizes, sources: &Sources, bin: &Shader) -> Self {
         // With naga's checks, painting a million sprites on lavapipe takes 200 ms in place of 62.
-        // SAFETY: the shader has no code or constant from the user. It clamps the tiles and the
-        // sprites that it reads, `find_starts` keeps within the pairs, and the other indices and
-        // the loops are bounded by those and by the picture's size.
+        // SAFETY: the shader has no code or constant from the user, and only `record` and `canvas`
+        // bind it. It clamps the tiles and the sprites that it reads, and `find_starts` keeps
+        // within the pairs. The runs have a square for each `RUN` pairs, and the canvas one for
+        // each tile of the frame, as has the sheet if there is a later batch to use it.
         #[allow(unsafe_code)]
         let paint = unsafe { Shader::unchecked(gpu, "paint", &sources.paint()) };
         Self {
