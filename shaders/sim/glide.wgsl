@@ -11,6 +11,16 @@ fn limited(v: vec3f, most: f32) -> vec3f {
     return select(v, v * (most * inverse_root(squared)), squared > most * most);
 }
 
+// The twin of `damping` in `src/plan/ballistics.rs`.
+fn damping(drag_times_time: f32) -> Damping {
+    let z = min(drag_times_time, 1e5);
+    let series = 1.0 + z * (0.5 + z * (0.16666667 + z * (0.041666668 + z * 0.008333334)));
+    let decay = reciprocal(1.0 + z * series);
+    let coast = series * decay;
+    let fall = (0.5 + z * (0.33333334 + z * (0.125 + z * (0.033333335 + z * 0.008333334)))) * decay;
+    return Damping(z, min(z * coast, 1.0), coast, fall);
+}
+
 fn glide(kind: Kind, start: vec3f, acceleration: vec3f, friction: f32, t: f32) -> Glide {
     let gain = acceleration * t;
     var velocity = start + gain;
@@ -22,13 +32,9 @@ fn glide(kind: Kind, start: vec3f, acceleration: vec3f, friction: f32, t: f32) -
             let slowing = 1.0 + kind.quadratic_drag * length3(air) * t * 0.5;
             drag = drag + kind.quadratic_drag * length3(air + gain * 0.5) * reciprocal(slowing);
         }
-        let z = min(drag * t, 1e5);
-        let series = 1.0 + z * (0.5 + z * (0.16666667 + z * (0.041666668 + z * 0.008333334)));
-        let decay = reciprocal(1.0 + z * series);
-        let coast = series * decay;
-        let fall = (0.5 + z * (0.33333334 + z * (0.125 + z * (0.033333335 + z * 0.008333334)))) * decay;
-        velocity = start - air * min(z * coast, 1.0) + gain * coast;
-        shift = (start - air + air * coast + gain * fall) * t;
+        let damped = damping(drag * t);
+        velocity = start - air * damped.taken + gain * damped.coast;
+        shift = (start - air + air * damped.coast + gain * damped.fall) * t;
     }
     if FRICTION && friction * t > TINY {
         let speed = length3(velocity);

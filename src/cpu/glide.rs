@@ -3,14 +3,14 @@
 //!
 //! The acceleration is the field's value half a step ahead, which without drag makes this the
 //! leapfrog method: second order, and orbits keep their energy. Linear drag is solved in closed
-//! form, with exp(-z) taken as one over the series of exp(z), so no drag can reverse a particle.
-//! Quadratic drag acts as the linear drag that it equals in the middle of the step, which is exact
-//! at the terminal speed.
+//! form, by [`damping`]. Quadratic drag acts as the linear drag that it equals in the middle of the
+//! step, which is exact at the terminal speed.
 
 use glam::Vec3;
 
 use crate::exact::math::*;
-use crate::plan::tables::{HUGE, Kind, TINY};
+use crate::plan::damping;
+use crate::plan::tables::{Damping, HUGE, Kind, TINY};
 
 pub struct Glide {
     pub shift: Vec3,
@@ -35,14 +35,10 @@ pub fn glide(kind: &Kind, start: Vec3, acceleration: Vec3, friction: f32, t: f32
             let slowing = 1.0 + kind.quadratic_drag * length3(air) * t * 0.5;
             drag += kind.quadratic_drag * length3(air + gain * 0.5) * reciprocal(slowing);
         }
-        let z = (drag * t).min(1e5);
-        let series = 1.0 + z * (0.5 + z * (0.16666667 + z * (0.041666668 + z * 0.008333334)));
-        let decay = reciprocal(1.0 + z * series);
-        // (1 - exp(-z)) / z, and (1 - coast) / z.
-        let coast = series * decay;
-        let fall =
-            (0.5 + z * (0.33333334 + z * (0.125 + z * (0.033333335 + z * 0.008333334)))) * decay;
-        velocity = start - air * (z * coast).min(1.0) + gain * coast;
+        let z = drag * t;
+        let Damping { taken, coast, fall, .. } =
+            if z == kind.damping.z { kind.damping } else { damping(z) };
+        velocity = start - air * taken + gain * coast;
         shift = (start - air + air * coast + gain * fall) * t;
     }
     if friction * t > TINY {

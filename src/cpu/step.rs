@@ -99,10 +99,7 @@ impl CpuSimulation {
         };
         let mut litters: Vec<Litter> = (0..).zip(batches).map(emitted).collect();
         if step.compacts == 0 && self.director.moves() {
-            self.slots
-                .par_iter_mut()
-                .with_min_len(CHUNK)
-                .for_each(|particle| *particle = world.advanced(particle));
+            self.slots.par_chunks_mut(CHUNK).for_each(|chunk| world.advance_in_place(chunk));
         } else if step.compacts != 0 {
             std::mem::swap(&mut self.slots, &mut self.spare);
             let chunks = self.spare.par_chunks(CHUNK);
@@ -245,6 +242,12 @@ impl World<'_> {
                 .zip(alive)
                 .for_each(|(slot, (_, particle))| *slot = self.advanced(particle));
         });
+    }
+
+    fn advance_in_place(self, chunk: &mut [Particle]) {
+        for particle in chunk {
+            *particle = self.advanced(particle);
+        }
     }
 
     // Inlining all that this calls keeps a particle in registers, which halves the time of a step.

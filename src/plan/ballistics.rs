@@ -1,8 +1,21 @@
-//! Closed forms of flight under gravity and drag, for aiming and for framing.
+//! Closed forms of flight under gravity and drag, for stepping, aiming and framing.
 
 use glam::Vec3;
 
-use super::tables::Kind;
+use super::tables::{Damping, Kind};
+use crate::exact::math::reciprocal;
+
+/// In exact arithmetic, as `shaders/sim/glide.wgsl` has it. exp(-z) is taken as one over the series
+/// of exp(z), so no drag can reverse a particle.
+#[inline]
+pub(crate) fn damping(drag_times_time: f32) -> Damping {
+    let z = drag_times_time.min(1e5);
+    let series = 1.0 + z * (0.5 + z * (0.16666667 + z * (0.041666668 + z * 0.008333334)));
+    let decay = reciprocal(1.0 + z * series);
+    let coast = series * decay;
+    let fall = (0.5 + z * (0.33333334 + z * (0.125 + z * (0.033333335 + z * 0.008333334)))) * decay;
+    Damping { z, taken: (z * coast).min(1.0), coast, fall }
+}
 
 /// How far a unit speed and a unit acceleration carry a particle in `time` against linear drag.
 fn responses(drag: f64, time: f64) -> (f64, f64) {

@@ -27,6 +27,7 @@ pub(crate) mod tables;
 use std::sync::Arc;
 
 pub(crate) use atlas::Atlas;
+pub(crate) use ballistics::damping;
 pub use camera::{Lens, View, Viewpoint};
 pub use director::Director;
 pub use frame::{Finish, Shot};

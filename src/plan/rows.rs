@@ -7,6 +7,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use glam::{Mat3, Vec3};
 
+use super::damping;
 use super::launch::{self, span};
 use super::lineage::{Lineage, Twins};
 use super::look::{LookBuilder, Looks};
@@ -271,6 +272,7 @@ impl<'a> Rows<'a> {
             radius: kind.radius,
             flags: flags.into_iter().filter(|(_, set)| *set).map(|(flag, _)| flag).sum(),
             home: origin.home,
+            damping: damping(kind.drag * self.scene.step_rate.recip() as f32),
             ..Kind::default()
         }
     }

@@ -129,6 +129,16 @@ crate::layout::shared! {
         state: u32,
     }
 
+    /// What linear drag does to a flight, where z is the drag times the time.
+    struct Damping {
+        z: f32,
+        /// 1 - exp(-z): the share of the speed through the air that it takes.
+        taken: f32,
+        /// `taken` / z, and (1 - `coast`) / z.
+        coast: f32,
+        fall: f32,
+    }
+
     /// How a kind moves. A range is its least value and its width.
     struct Kind {
         gravity: Vec3,
@@ -147,6 +157,8 @@ crate::layout::shared! {
         /// The launch that recycles it.
         home: u32,
         padding: u32,
+        /// That of a whole step, which spares the CPU a long chain of arithmetic.
+        damping: Damping,
     }
 
     /// How an emitter or a spawn rule bears a particle.
