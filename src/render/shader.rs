@@ -40,7 +40,7 @@ crate::layout::shared! {
 const FEWEST_PAIRS: u32 = 1 << 18;
 
 /// The rows of `Calls` in `shaders/render/bin.wgsl`.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(super) enum Row {
     Project,
     Measure,

@@ -5,7 +5,7 @@ use glam::UVec2;
 use super::shader::{FIRST_BATCH, LANES, LATER_BATCH, LATER_RUNS, RUN, Row, Sizes, Sources, TILE};
 use super::sprites::Sprites;
 use crate::Result;
-use crate::gpu::{Gpu, Kernel, Shader};
+use crate::gpu::{Call, Gpu, Kernel, Shader};
 use crate::sort::{Job, SortBuffers, Sorter};
 
 /// The pipelines, and the buffers whose size does not depend on the picture's.
@@ -36,6 +36,18 @@ struct Sized {
     canvas: wgpu::Buffer,
     /// What each batch after the first is painted on.
     sheet: wgpu::Buffer,
+    bound: Option<Bound>,
+}
+
+/// The kernels with their resources, which last until the size or the depth buffer changes.
+#[derive(Debug)]
+struct Bound {
+    depth: wgpu::TextureView,
+    listing: [Call; 4],
+    find_starts: Call,
+    /// What paints the first batch, and each later one.
+    first: Vec<(Call, Row)>,
+    later: Vec<(Call, Row)>,
 }
 
 fn tiles_in(size: UVec2) -> u32 {
@@ -49,8 +61,8 @@ pub(super) fn canvas_bytes(size: UVec2) -> u64 {
 impl Tiles {
     pub fn new(gpu: &Gpu, sizes: Sizes, sources: &Sources, bin: &Shader) -> Self {
         // With naga's checks, painting a million sprites on lavapipe takes 200 ms in place of 62.
-        // SAFETY: the shader has no code or constant from the user, and only `record` and `canvas`
-        // bind it. It clamps the tiles and the sprites that it reads, and `find_starts` keeps
+        // SAFETY: the shader has no code or constant from the user, and only this file gives it
+        // resources. It clamps the tiles and the sprites that it reads, and `find_starts` keeps
         // within the pairs. The runs have a square for each `RUN` pairs, and the canvas one for
         // each tile of the frame, as has the sheet if there is a later batch to use it.
         #[allow(unsafe_code)]
@@ -90,20 +102,12 @@ impl Tiles {
             starts,
             canvas: gpu.storage("canvas", canvas_bytes(size)),
             sheet: gpu.storage("sheet", canvas_bytes(size) * u64::from(self.sizes.batches > 1)),
+            bound: None,
         })
     }
 
-    /// Paints `sprites` on the canvas, or sizes the instanced draw instead.
-    pub fn record(
-        &mut self,
-        gpu: &Gpu,
-        encoder: &mut wgpu::CommandEncoder,
-        sprites: &Sprites,
-        depth: &wgpu::TextureView,
-        size: UVec2,
-    ) -> Result<()> {
-        let sized = self.resized(gpu, size)?;
-        let Sized { sorter, starts, canvas, sheet, .. } = &*self.sized.insert(sized);
+    fn bind(&self, sized: &Sized, sprites: &Sprites, depth: &wgpu::TextureView) -> Bound {
+        let Sized { sorter, starts, canvas, sheet, .. } = sized;
         let call = |kernel: &Kernel,
                     [tiles, owners]: &[wgpu::Buffer; 2],
                     more: &[(&str, &wgpu::Buffer)]| {
@@ -117,8 +121,7 @@ impl Tiles {
             resources.push(("host_depth", wgpu::BindingResource::TextureView(depth)));
             kernel.bind(&resources)
         };
-        let [measure, settle, begin, list] =
-            self.listing.each_ref().map(|kernel| call(kernel, &self.pairs, &[]));
+        let listing = self.listing.each_ref().map(|kernel| call(kernel, &self.pairs, &[]));
         let find_starts = call(&self.find_starts, &sorter.sorted, &[]);
         let paint = |task: u32, squares: &wgpu::Buffer| {
             call(
@@ -137,8 +140,33 @@ impl Tiles {
                 (fold(&self.fold_runs, &self.runs, squares), Row::Fold),
             ]
         };
-        let (first, mut later) = (painting(FIRST_BATCH, canvas), painting(LATER_BATCH, sheet));
+        let mut later = painting(LATER_BATCH, sheet);
         later.push((fold(&self.fold_sheet, sheet, canvas), Row::Tiles));
+        Bound {
+            depth: depth.clone(),
+            listing,
+            find_starts,
+            first: painting(FIRST_BATCH, canvas),
+            later,
+        }
+    }
+
+    /// Paints `sprites` on the canvas, or sizes the instanced draw instead.
+    pub fn record(
+        &mut self,
+        gpu: &Gpu,
+        encoder: &mut wgpu::CommandEncoder,
+        sprites: &Sprites,
+        depth: &wgpu::TextureView,
+        size: UVec2,
+    ) -> Result<()> {
+        let mut sized = self.resized(gpu, size)?;
+        let bound = sized.bound.take().filter(|bound| bound.depth == *depth);
+        let bound = bound.unwrap_or_else(|| self.bind(&sized, sprites, depth));
+        let Sized { sorter, bound: kept, .. } = self.sized.insert(sized);
+        let Bound { listing: [measure, settle, begin, list], find_starts, first, later, .. } =
+            &*kept.insert(bound);
+        let starts = gpu.folded((tiles_in(size) + 1).div_ceil(LANES * self.sizes.stride));
         let calls = &sprites.calls;
         for batch in 0..self.sizes.batches {
             gpu.timers.compute(encoder, "bin", |pass| {
@@ -149,13 +177,10 @@ impl Tiles {
                 begin.run(pass, [1, 1]);
                 list.run_indirect(pass, calls, Row::List as u64);
                 sorter.record(pass);
-                find_starts.run(
-                    pass,
-                    gpu.folded((tiles_in(size) + 1).div_ceil(LANES * self.sizes.stride)),
-                );
+                find_starts.run(pass, starts);
             });
             gpu.timers.compute(encoder, "paint", |pass| {
-                for (call, row) in if batch == 0 { &first } else { &later } {
+                for (call, row) in if batch == 0 { first } else { later } {
                     call.run_indirect(pass, calls, *row as u64);
                 }
             });
