@@ -119,7 +119,7 @@ fn begin_batch() {
     let progress = bins.progress;
     let pairs = min(progress.pairs - min(progress.batches * PAIRS, progress.pairs), PAIRS);
     // The first batch paints every tile, even with nothing.
-    let tiles = select(0u, tiles_across().x * tiles_across().y, pairs > 0u || progress.batches == 0u);
+    let tiles = select(0u, tile_count(), pairs > 0u || progress.batches == 0u);
     bins.progress.batches++;
     pair_count = pairs;
     calls.list = groups_for(pairs, SPAN * LANES);
@@ -199,7 +199,7 @@ fn find_starts(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_in
         calls.runs = groups_for(divide_up(pair_count, RUN), PATCH * PATCH);
         calls.fold = groups_for(pair_count, RUN);
     }
-    let end = min(first + STRIDE, tiles_across().x * tiles_across().y + 1u);
+    let end = min(first + STRIDE, tile_count() + 1u);
     var range = vec2u(0u, start_of(end, vec2u(0u, pair_count)));
     for (var tile = first; tile < end; tile++) {
         range.x = start_of(tile, range);

@@ -9,6 +9,10 @@ fn tiles_across() -> vec2u {
     return (vec2u(frame.size) + TILE - 1u) / TILE;
 }
 
+fn tile_count() -> u32 {
+    return tiles_across().x * tiles_across().y;
+}
+
 // Ten bits for each coordinate of the first tile, and six for each side. A side of more than 32
 // tiles is rounded up to a multiple of 32.
 fn pack_box(tiles: vec4u) -> u32 {

@@ -46,10 +46,6 @@ fn corner_of(tile: u32) -> vec2u {
     return vec2u(tile % tiles_across().x, tile / tiles_across().x) * TILE;
 }
 
-fn tile_count() -> u32 {
-    return tiles_across().x * tiles_across().y;
-}
-
 fn tile_of(run: u32) -> u32 {
     return min(pair_tiles[min(run * RUN, PAIRS - 1u)], tile_count() - 1u);
 }

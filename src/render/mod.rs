@@ -72,6 +72,9 @@ impl Renderer {
             .path
             .map_or(plan.capacity() >= FEWEST_FOR_TILES && !slow, |path| path == DrawPath::Compute);
 
+        let wide = gpu.device.features().contains(wgpu::Features::FLOAT32_BLENDABLE);
+        let format = if wide { wgpu::TextureFormat::Rgba32Float } else { HALF_FLOAT };
+
         let sources = Sources::new(plan, sizes, &options);
         let bin = Shader::new(gpu, "bin", &sources.bin());
         let renderer = Self {
@@ -80,10 +83,10 @@ impl Renderer {
             options,
             sprites: Sprites::new(gpu, plan, sizes, &options, &sources, &bin)?,
             tiles: tiled.then(|| Tiles::new(gpu, sizes, &sources, &bin)),
-            quads: Quads::new(gpu, &sources, &bin),
+            quads: Quads::new(gpu, &sources, &bin, format, tiled),
             post: Post::new(gpu),
             tally: Shader::new(gpu, "tally", &sources.tally()).kernel("tally"),
-            light: gpu.texture("light", glam::UVec2::ONE, HALF_FLOAT),
+            light: gpu.texture("light", glam::UVec2::ONE, format),
             depth: gpu.texture("no depth", glam::UVec2::ONE, HALF_FLOAT),
         };
         gpu.health().map(|()| renderer)
@@ -139,10 +142,8 @@ impl Renderer {
         }
         let mut tiles = self.tiles.as_mut().filter(|_| canvas_bytes(size) <= gpu.most_bytes());
         let tiled = tiles.is_some();
-        let wide = gpu.device.features().contains(wgpu::Features::FLOAT32_BLENDABLE);
-        let format = if wide { wgpu::TextureFormat::Rgba32Float } else { HALF_FLOAT };
-        if (size_of_view(&self.light), self.light.texture().format()) != (size, format) {
-            self.light = gpu.texture("light", size, format);
+        if size_of_view(&self.light) != size {
+            self.light = gpu.texture("light", size, self.light.texture().format());
         }
 
         self.sprites.record(

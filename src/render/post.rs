@@ -4,10 +4,11 @@ use glam::UVec2;
 use wgpu::{BindingResource, TextureFormat, TextureView};
 
 use super::Options;
-use super::shader::{Switches, blends, finish_source, switches};
+use super::shader::{Switches, finish_source, switches};
 use crate::gpu::{Call, Gpu, Kernel, Shader};
 use crate::plan::frame::{Backdrop, halo_sizes};
 use crate::plan::{Finish, Plan, Shot};
+use crate::scene::Background;
 
 type Painter = Kernel<wgpu::RenderPipeline>;
 
@@ -17,8 +18,8 @@ pub(super) const HALF_FLOAT: TextureFormat = TextureFormat::Rgba16Float;
 pub(super) struct Post {
     backdrop: wgpu::Buffer,
     halos: Vec<TextureView>,
-    /// Gather, down, up and finish, for the switches that were last used.
-    painters: Option<(Switches, [Painter; 4])>,
+    /// Gather, down, up and finish, for the switches and the blending that were last used.
+    painters: Option<((Switches, bool), [Painter; 4])>,
     /// What [`Post::draw`] draws.
     finish: Option<Call<wgpu::RenderPipeline>>,
 }
@@ -47,11 +48,11 @@ impl Post {
         if !self.halos.iter().map(size_of_view).eq(sizes.iter().copied()) {
             self.halos = sizes.iter().map(|&size| gpu.texture("halo", size, HALF_FLOAT)).collect();
         }
-        let wanted = switches(&shot.finish, options, canvas.is_some());
+        let wanted =
+            (switches(&shot.finish, options, canvas.is_some()), blends(&shot.finish, options));
         self.painters.take_if(|(old, _)| *old != wanted);
-        let (_, [gather, down, up, finish]) = &*self
-            .painters
-            .get_or_insert_with(|| (wanted, painters(gpu, &wanted, &shot.finish, options)));
+        let (_, [gather, down, up, finish]) =
+            &*self.painters.get_or_insert_with(|| (wanted, painters(gpu, wanted, options)));
         let call = |painter: &Painter, source: &TextureView| {
             let mut resources = vec![
                 ("source", BindingResource::TextureView(source)),
@@ -98,15 +99,24 @@ fn cover(call: &Call<wgpu::RenderPipeline>, pass: &mut wgpu::RenderPass) {
     pass.draw(0..3, 0..1);
 }
 
-fn painters(gpu: &Gpu, switches: &Switches, finish: &Finish, options: &Options) -> [Painter; 4] {
+/// Whether the picture is blended with what its target holds. An opaque one need not read that.
+fn blends(finish: &Finish, Options { target, .. }: &Options) -> bool {
+    let clear = matches!(finish.background, Background::Plain(color) if color.0.w < 1.0);
+    clear && !target.straight_alpha && target.format != TextureFormat::Rgba32Float
+}
+
+fn painters(
+    gpu: &Gpu,
+    (switches, blends): (Switches, bool),
+    Options { target, .. }: &Options,
+) -> [Painter; 4] {
     use wgpu::{BlendComponent, BlendFactor, BlendState, ColorTargetState};
-    let shader = Shader::new(gpu, "finish", &finish_source(switches));
+    let shader = Shader::new(gpu, "finish", &finish_source(&switches));
     let add = BlendComponent { dst_factor: BlendFactor::One, ..BlendComponent::REPLACE };
     let blur = |entry: &str, blend: Option<BlendState>| {
         shader.painter(["cover", entry], ColorTargetState { blend, ..HALF_FLOAT.into() }, 1, None)
     };
-    let target = options.target;
-    let blend = blends(finish, options).then_some(BlendState::PREMULTIPLIED_ALPHA_BLENDING);
+    let blend = blends.then_some(BlendState::PREMULTIPLIED_ALPHA_BLENDING);
     let finish = shader.painter(
         ["cover", "finish"],
         ColorTargetState { blend, ..target.format.into() },

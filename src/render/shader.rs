@@ -190,14 +190,8 @@ impl Sources {
     }
 }
 
-/// What the pipelines that finish a picture depend on. All but `BLENDS` are read by the shader.
-pub(crate) type Switches = [(&'static str, bool); 8];
-
-/// Whether the picture is blended with what its target holds. An opaque one need not read that.
-pub(super) fn blends(finish: &Finish, Options { target, .. }: &Options) -> bool {
-    let clear = matches!(finish.background, Background::Plain(color) if color.0.w < 1.0);
-    clear && !target.straight_alpha && target.format != wgpu::TextureFormat::Rgba32Float
-}
+/// The switches of the shader that finishes a picture.
+pub(crate) type Switches = [(&'static str, bool); 7];
 
 pub(crate) fn switches(finish: &Finish, options: &Options, tiled: bool) -> Switches {
     let Target { format, straight_alpha, .. } = options.target;
@@ -213,7 +207,6 @@ pub(crate) fn switches(finish: &Finish, options: &Options, tiled: bool) -> Switc
         ("NIGHT", finish.background == Background::Night),
         ("FILMIC", finish.tonemap == Tonemap::Filmic),
         ("HEAT", options.heat_map),
-        ("BLENDS", blends(finish, options)),
         ("STRAIGHT", straight_alpha),
         ("ENCODES", !float && !format.is_srgb()),
     ]

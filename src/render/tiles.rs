@@ -36,13 +36,11 @@ struct Sized {
     canvas: wgpu::Buffer,
     /// What each batch after the first is painted on.
     sheet: wgpu::Buffer,
-    bound: Option<Bound>,
 }
 
-/// The kernels with their resources, which last until the size or the depth buffer changes.
+/// The kernels with their resources.
 #[derive(Debug)]
 struct Bound {
-    depth: wgpu::TextureView,
     listing: [Call; 4],
     find_starts: Call,
     /// What paints the first batch, and each later one.
@@ -102,7 +100,6 @@ impl Tiles {
             starts,
             canvas: gpu.storage("canvas", canvas_bytes(size)),
             sheet: gpu.storage("sheet", canvas_bytes(size) * u64::from(self.sizes.batches > 1)),
-            bound: None,
         })
     }
 
@@ -142,13 +139,7 @@ impl Tiles {
         };
         let mut later = painting(LATER_BATCH, sheet);
         later.push((fold(&self.fold_sheet, sheet, canvas), Row::Tiles));
-        Bound {
-            depth: depth.clone(),
-            listing,
-            find_starts,
-            first: painting(FIRST_BATCH, canvas),
-            later,
-        }
+        Bound { listing, find_starts, first: painting(FIRST_BATCH, canvas), later }
     }
 
     /// Paints `sprites` on the canvas, or sizes the instanced draw instead.
@@ -160,12 +151,10 @@ impl Tiles {
         depth: &wgpu::TextureView,
         size: UVec2,
     ) -> Result<()> {
-        let mut sized = self.resized(gpu, size)?;
-        let bound = sized.bound.take().filter(|bound| bound.depth == *depth);
-        let bound = bound.unwrap_or_else(|| self.bind(&sized, sprites, depth));
-        let Sized { sorter, bound: kept, .. } = self.sized.insert(sized);
-        let Bound { listing: [measure, settle, begin, list], find_starts, first, later, .. } =
-            &*kept.insert(bound);
+        let sized = self.resized(gpu, size)?;
+        let Bound { listing: [measure, settle, begin, list], find_starts, first, later } =
+            &self.bind(&sized, sprites, depth);
+        let sorter = &self.sized.insert(sized).sorter;
         let starts = gpu.folded((tiles_in(size) + 1).div_ceil(LANES * self.sizes.stride));
         let calls = &sprites.calls;
         for batch in 0..self.sizes.batches {

@@ -159,8 +159,8 @@ impl Simulation {
             .step_by(32)
             .map(|first| u32::MAX >> (32 - (slots - first).min(32)))
             .collect();
-        let groups = slots.div_ceil(32 * self.sizes.scan_lanes);
-        let census = [groups.min(self.sizes.fold), groups.div_ceil(self.sizes.fold), 1];
+        let [columns, rows] = self.gpu.folded(slots.div_ceil(32 * self.sizes.scan_lanes));
+        let census = [columns, rows, 1];
         let (buffers, streams) = (&self.buffers, self.streams());
         encoder.clear_buffer(
             &buffers.work,

@@ -159,11 +159,13 @@ impl Sorter {
             ["begin", "count", "place", "scatter"].map(|entry| shader.kernel(entry));
         let [first, last] = ["NUMBERS", "FORGETS"]
             .map(|switch| job.indices.then(|| shader.kernel_with("scatter", &[(switch, 1.0)])));
+        let numbers: Vec<wgpu::Buffer> =
+            (0..job.passes).map(|pass| gpu.constant("pass", pass)).collect();
         let call = |kernel: &Kernel, pass: u32| {
             let ([keys, values], [new_keys, new_values]) =
                 (&sides[pass as usize % 2], &sides[1 - pass as usize % 2]);
             let buffers = [
-                ("pass_", &gpu.constant("pass", pass)),
+                ("pass_", &numbers[pass as usize]),
                 ("key_count", count),
                 ("state", &state),
                 ("table", &table),
