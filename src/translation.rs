@@ -48,6 +48,8 @@ fn every_shader_translates_to_spirv_msl_and_hlsl() {
         let sources = Sources::new(&plan, Sizes::new(&plan, threads, 64, 1 << 27, false), &options);
         [
             sources.project().unwrap(),
+            sources.solids().unwrap(),
+            sources.ranges(),
             sources.bin(),
             sources.paint(),
             sources.quads(),
@@ -57,7 +59,7 @@ fn every_shader_translates_to_spirv_msl_and_hlsl() {
         .iter()
         .for_each(translate);
     }
-    translate(&finish_source(&switches(&plan.finish(), &options, true, [true; 2]), 16));
+    translate(&finish_source(&switches(&plan.finish(), &options, [true; 2], [true; 2]), 16));
     translate(
         &ShaderSource::new(crate::gpu::files!("common/srgb", "overlay"))
             .with(&[("LINEAR_TARGET", true)]),

@@ -15,5 +15,14 @@ fn gather(place: vec4u, motion: vec4u, life: vec2u) -> Particle {
 }
 
 fn kind_row(particle: Particle) -> u32 {
-    return select(particle.tag & 0xffffu, 0u, KINDS == 1u);
+    return select(particle.tag & 0xffffu, 0u, KINDS == 1u || is_knot(particle));
+}
+
+fn is_knot(particle: Particle) -> bool {
+    return RIBBONS && (particle.tag & 0xffffu) == KNOT;
+}
+
+// How many slots a knot comes after its particle. Zero for a particle.
+fn rank_of(particle: Particle) -> u32 {
+    return select(0u, particle.state >> RANK_SHIFT, is_knot(particle));
 }

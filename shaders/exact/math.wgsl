@@ -13,6 +13,10 @@ fn quaternion_rotate3(quaternion: vec4f, v: vec3f) -> vec3f {
     return v + cross3(quaternion.xyz, cross3(quaternion.xyz, v) + v * quaternion.w) * 2.0;
 }
 
+fn quaternion_product(second: vec4f, first: vec4f) -> vec4f {
+    return vec4f(first.xyz * second.w + second.xyz * first.w + cross3(second.xyz, first.xyz), second.w * first.w - dot3(second.xyz, first.xyz));
+}
+
 fn reciprocal(value: f32) -> f32 {
     let x = min(max(value, 1e-30), 1e30);
     var y = bitcast<f32>(0x7ef311c7u - bitcast<u32>(x));

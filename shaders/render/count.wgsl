@@ -3,6 +3,7 @@
 @group(0) @binding(1) var<storage> motions: array<Motion>;
 @group(0) @binding(2) var<storage> boxes: array<u32>;
 @group(0) @binding(3) var<storage, read_write> kind_counts: array<array<atomic<u32>, 2>>;
+@group(0) @binding(4) var<storage> instances: array<Instance>;
 
 fn add(kind: u32, counts: vec2u) {
     if counts.x > 0u {
@@ -19,12 +20,24 @@ fn count_kinds(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_in
     var counts = vec2u();
     for (var slot = thread * COUNT_STRIDE; slot < min((thread + 1u) * COUNT_STRIDE, frame.slots); slot++) {
         let own = motions[slot].tag & 0xffffu;
+        if RIBBONS && own == KNOT {
+            continue;
+        }
         if own != kind {
             add(kind, counts);
             kind = own;
             counts = vec2u();
         }
-        counts += vec2u(1u, u32(boxes[(frame.guides + slot) * BOX_WORDS] != HIDDEN));
+        var visible = boxes[(frame.guides + slot) * BOX_WORDS] != HIDDEN;
+        if MESH_KINDS {
+            visible |= instances[frame.colliders + slot].mesh != HIDDEN;
+        }
+        if RIBBONS {
+            for (var knot = slot + 1u; !visible && knot < frame.slots && (motions[knot].tag & 0xffffu) == KNOT; knot++) {
+                visible = boxes[(frame.guides + knot) * BOX_WORDS] != HIDDEN;
+            }
+        }
+        counts += vec2u(1u, u32(visible));
     }
     add(kind, counts);
 }

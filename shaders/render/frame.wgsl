@@ -3,7 +3,7 @@
 
 @group(0) @binding(0) var<uniform> frame: FrameUniforms;
 
-// With a host's depth buffer, each sprite's depth follows its box.
+// With a depth buffer, each sprite's depth follows its box.
 const BOX_WORDS = 1u + u32(OCCLUDED);
 
 fn tile_grid() -> vec2u {

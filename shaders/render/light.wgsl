@@ -1,9 +1,10 @@
 // The input of bloom and the last pass: the blended sprites, from the compute path's canvas or else
-// from the instanced path's texture.
+// from the instanced path's texture, over any solids.
 
 @group(0) @binding(0) var source: texture_2d<f32>;
 @group(0) @binding(3) var<uniform> backdrop: Backdrop;
 @group(0) @binding(4) var<storage> canvas: array<vec2u>;
+@group(0) @binding(8) var solids: texture_2d<f32>;
 
 // A vertex of a full-screen triangle. It carries the constants that every pixel needs,
 // which a software driver reads faster from here than from a buffer.
@@ -26,6 +27,16 @@ fn fullscreen(@builtin(vertex_index) vertex: u32) -> Fullscreen {
 // Clamps to the edge.
 fn light_at(wanted: vec2u, size: vec2u) -> vec4f {
     let pixel = min(wanted, size - 1u);
+    let light = sprites_at(pixel, size);
+    if SOLIDS {
+        // The middle of a pixel is the corner of its four samples, so this is their mean.
+        let solid = textureSampleLevel(solids, linear_sampler, (vec2f(pixel) + 0.5) / vec2f(size), 0.0);
+        return light + solid * saturate(1.0 - light.a);
+    }
+    return light;
+}
+
+fn sprites_at(pixel: vec2u, size: vec2u) -> vec4f {
     if TILED {
         let column = pixel.y / TILE * ((size.x + TILE - 1u) / TILE * TILE) + pixel.x;
         return min(decode_float16x4(canvas[column * TILE + pixel.y % TILE]) - MIN_FLOAT16, vec4f(MAX_STORED));

@@ -77,12 +77,13 @@ fn mark(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lo
 }
 
 // Blends the sprites of `bits`, whose ranks count from `first`, over `far`.
-fn blend_word(far: vec4f, first: u32, bits: u32, pixel: vec2f, behind: f32) -> vec4f {
+fn blend_word(far: vec4f, first: u32, bits: u32, pixel: vec2f, behind: Behind) -> vec4f {
     var light = far;
     var left = bits;
     loop {
         let index = sprite_at(first + firstTrailingBit(left));
-        light = over(shade(unpack(packed_at(index)), pixel) * depth_fade(depth_of(index), behind), light);
+        let sprite = unpack(packed_at(index));
+        light = over(layer(sprite, extension_of(sprite), depth_of(index), pixel, behind), light);
         left &= left - 1u;
         if left == 0u {
             break;

@@ -4,9 +4,9 @@
 // The sprites that a thread loads before it shades any, so that the latencies overlap.
 const PREFETCH = 3u;
 
-// For each pixel of the thread's patch: the blended colour, and the depth of the host's geometry.
+// For each pixel of the thread's patch: the blended colour, and the depths of what can hide sprites.
 var<private> light: array<array<vec4f, PATCH>, PATCH>;
-var<private> behind: array<array<f32, PATCH>, PATCH>;
+var<private> behind: array<array<Behind, PATCH>, PATCH>;
 
 // Where a thread's patch starts in its tile.
 fn patch_origin(thread: u32) -> vec2u {
@@ -33,9 +33,10 @@ fn prefetch(pair: u32, end: u32) -> array<Loaded, PREFETCH> {
 
 fn blend_sprite(loaded: Loaded, first: vec2f) {
     let sprite = unpack(loaded.packed);
+    let extension = extension_of(sprite);
     for (var y = 0u; y < PATCH; y++) {
         for (var x = 0u; x < PATCH; x++) {
-            let near = shade(sprite, first + vec2f(f32(x), f32(y))) * depth_fade(loaded.depth, behind[y][x]);
+            let near = layer(sprite, extension, loaded.depth, first + vec2f(f32(x), f32(y)), behind[y][x]);
             light[y][x] = over(near, light[y][x]);
         }
     }

@@ -67,11 +67,11 @@ fn paint(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
             var bits = atomicLoad(&reached[words + pixel.x]) & atomicLoad(&reached[words + TILE + pixel.y]);
             for (; bits != 0u; bits &= bits - 1u) {
                 let place = word * 32u + firstTrailingBit(bits);
-                var near = shade(loaded[place], center);
+                var depth = 0.0;
                 if OCCLUDED {
-                    near *= depth_fade(loaded_depths[place], behind);
+                    depth = loaded_depths[place];
                 }
-                light = over(near, light);
+                light = over(layer(loaded[place], extension_of(loaded[place]), depth, center, behind), light);
             }
         }
         workgroupBarrier();

@@ -35,7 +35,7 @@ fn quad(@builtin(vertex_index) vertex: u32, @builtin(instance_index) instance: u
 @fragment
 fn blend(quad: Quad) -> @location(0) vec4f {
     let sprite = Sprite(quad.color, quad.center_and_half.xy, quad.center_and_half.zw, quad.axis_and_depth.xy, quad.shape);
-    return shade(sprite, quad.pixel.xy) * depth_fade(quad.axis_and_depth.z, depth_behind(quad.pixel.xy));
+    return layer(sprite, extension_of(sprite), quad.axis_and_depth.z, quad.pixel.xy, depth_behind(quad.pixel.xy));
 }
 
 // An indirect draw of these clears the target only when the tile list overflows, which the CPU

@@ -7,7 +7,6 @@
 @group(0) @binding(1) var<storage> sprites: array<PackedSprite>;
 @group(0) @binding(2) var<storage> more_sprites: array<PackedSprite>;
 @group(0) @binding(3) var<storage> boxes: array<u32>;
-@group(0) @binding(6) var host_depth: HostDepth;
 
 // The side of the square, along the sprite's axes, that stands for a pixel. With it a turned edge
 // covers whole rows or columns of pixels, and so keeps its light as it moves.
@@ -74,8 +73,10 @@ fn over(near: vec4f, far: vec4f) -> vec4f {
 
 fn packed_at(index: u32) -> PackedSprite {
     var packed = sprites[min(index, FIRST_BUFFER_SPRITES - 1u)];
-    if SPRITES > FIRST_BUFFER_SPRITES && index >= FIRST_BUFFER_SPRITES {
-        packed = more_sprites[min(index, SPRITES - 1u) - FIRST_BUFFER_SPRITES];
+    if SPRITES > FIRST_BUFFER_SPRITES {
+        if index >= FIRST_BUFFER_SPRITES {
+            packed = more_sprites[min(index, SPRITES - 1u) - FIRST_BUFFER_SPRITES];
+        }
     }
     return packed;
 }
@@ -87,17 +88,13 @@ fn depth_of(sprite: u32) -> f32 {
     return bitcast<f32>(boxes[sprite * BOX_WORDS + 1u]);
 }
 
-// The depth of the host's geometry at `pixel`.
-fn depth_behind(pixel: vec2f) -> f32 {
-    if !OCCLUDED {
-        return 0.0;
+// What any sprite at `depth` adds to `pixel`, in front of what is `behind` it.
+fn layer(sprite: Sprite, extension: Extension, depth: f32, pixel: vec2f, behind: Behind) -> vec4f {
+    if EXTENDED && !HEAT {
+        if sprite.shape >= EXTENSION || !PLAIN_SPRITES {
+            let spot = spot_of(sprite, extension, pixel);
+            return shade_spot(spot, extension) * depth_fade(spot.depth, behind);
+        }
     }
-    let value = textureLoad(host_depth, min(vec2u(pixel), textureDimensions(host_depth) - 1u), 0).x;
-    let ratio = frame.unproject.xz * value + frame.unproject.yw;
-    return select(ratio.x / ratio.y, 1e30, abs(ratio.y) < 1e-20);
-}
-
-// The share of a sprite at `depth` that shows in front of geometry at `behind`.
-fn depth_fade(depth: f32, behind: f32) -> f32 {
-    return select(1.0, saturate((behind - depth) * frame.hardness), OCCLUDED);
+    return shade(sprite, pixel) * depth_fade(depth, behind);
 }

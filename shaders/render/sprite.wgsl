@@ -15,7 +15,9 @@ fn pack(sprite: Sprite) -> PackedSprite {
         let diamond = sprite.axis.x * reciprocal(abs(sprite.axis.x) + abs(sprite.axis.y));
         axis_code = u32(i32((diamond + 1.0) * f32(HALF_AXIS_CODE) + 0.5)) | (u32(sprite.axis.y < 0.0) << 19u);
     }
-    return PackedSprite(sprite.center, encode_float16x2(sprite.half), axis_code | (sprite.shape << 20u), encode_float16x4(sprite.color));
+    let extended = EXTENDED && sprite.shape >= EXTENSION;
+    let style = axis_code | (select(sprite.shape, EXTENSION, extended) << 20u);
+    return PackedSprite(sprite.center, encode_float16x2(sprite.half), style, select(encode_float16x4(sprite.color), vec2u(sprite.shape, 0u), extended));
 }
 
 fn unpack(packed: PackedSprite) -> Sprite {
@@ -25,7 +27,8 @@ fn unpack(packed: PackedSprite) -> Sprite {
         let y = select(1.0 - abs(x), abs(x) - 1.0, (packed.style & 0x80000u) != 0u);
         axis = vec2f(x, y) * inverse_root(x * x + y * y);
     }
-    let shape = select(packed.style >> 20u, GLOW, !(DISCS || BALLS || SQUARES || TEXTURES));
+    var shape = select(packed.style >> 20u, GLOW, !(DISCS || BALLS || SQUARES || TEXTURES || EXTENDED));
+    shape = select(shape, packed.color.x, EXTENDED && shape == EXTENSION);
     return Sprite(decode_float16x4(packed.color), packed.center, decode_float16x2(packed.half), axis, shape);
 }
 

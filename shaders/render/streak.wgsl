@@ -3,7 +3,7 @@
 struct Streak {
     head: vec4f,
     tail: vec4f,
-    share: f32,
+    cuts: vec2f,
 }
 
 fn open_way(particle: Particle, head: vec3f, way: vec3f) -> vec3f {
@@ -14,7 +14,10 @@ fn open_way(particle: Particle, head: vec3f, way: vec3f) -> vec3f {
     let entries = tables.collider_entries[kind_row(particle)];
     var share = 1.0;
     for (var entry = entries.x; entry < entries.y; entry++) {
-        share = min(share, sweep(tables.colliders[tables.lists[entry]], head, way, 0.0, skin, 4.0 * skin).amount);
+        let collider = tables.colliders[tables.lists[entry]];
+        if collider.variant != MESH {
+            share = min(share, sweep(collider, head, way, 0.0, skin, 4.0 * skin).amount);
+        }
         if entry + 1u == entries.y {
             break;
         }
@@ -45,9 +48,9 @@ fn clip_streak(head: vec4f, tail: vec4f, radius: f32) -> Streak {
     let at_head = side_margins(head, radius);
     let at_tail = side_margins(tail, radius);
     if min(head.w, tail.w) >= near && all(min(at_head, at_tail) >= vec4f()) {
-        return Streak(head, tail, 1.0);
+        return Streak(head, tail, vec2f());
     }
     let front = max(share_outside(at_head, at_tail), cut_off(head.w - near, tail.w - near));
     let back = max(share_outside(at_tail, at_head), cut_off(tail.w - near, head.w - near));
-    return Streak(head + (tail - head) * front, tail + (head - tail) * back, max(1.0 - front - back, 0.0));
+    return Streak(head + (tail - head) * front, tail + (head - tail) * back, vec2f(front, back));
 }

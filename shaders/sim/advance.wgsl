@@ -5,15 +5,17 @@
 // and stores nothing. An early return would put the rest in a branch, where lavapipe loads each
 // constant once for every lane.
 
-fn advance_particle(original: Particle, kind: Kind, present: bool) -> Particle {
+// With a `rank` of one it gives the particle's first knot.
+fn advance_particle(original: Particle, kind: Kind, present: bool, rank: u32) -> Particle {
     var particle = original;
+    var reborn = false;
     particle.state = select(LOST, particle.state & ~FRESH, present);
     var movement: Movement;
     if BOUNDS == RECYCLE {
         // A loop, which cannot be unrolled, so that the kernel holds one copy of `move_particle`.
         var steps = step_.length;
         for (var life = 0u; life < 2u + unknown_zero(); life++) {
-            let reborn = life > 0u;
+            reborn = life > 0u;
             movement = move_particle(particle, kind, steps, reborn && (kind.flags & CONTACT_MATTERS) != 0u);
             if reborn || movement.ending != OUTSIDE {
                 break;
@@ -23,6 +25,12 @@ fn advance_particle(original: Particle, kind: Kind, present: bool) -> Particle {
         }
     } else {
         movement = move_particle(particle, kind, step_.length, false);
+    }
+    if RIBBONS && rank == 1u {
+        if reborn {
+            return ranked(knot(particle.position, birth_of(particle.tag, particle.born), JUMP), rank);
+        }
+        return first_knot(movement, Fixed(0u, step_.now - 1u));
     }
     return apply_movement(particle, movement);
 }
@@ -37,13 +45,20 @@ fn advance(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index)
     // A workgroup lies within one block, so a driver can load this once for all its lanes.
     let first = work.blocks[min(group_index(group) * WORKGROUP_SIZE / (32u * SCAN_SIZE), BLOCKS - 1u)].x + word.y;
     let slot = first + countOneBits(~word.x & (bit - 1u));
-    let old = old_particle(index);
+    var old = old_particle(index);
+    let rank = rank_of(old);
+    if RIBBONS {
+        old = old_particle(index - rank);
+    }
     let kind = tables.kinds[kind_row(old)];
-    let particle = advance_particle(old, kind, present);
+    var particle = advance_particle(old, kind, present && rank < 2u, rank);
+    if RIBBONS && rank >= 2u {
+        particle = shifted_knot(index - rank, old, kind, rank);
+    }
     if present {
         store(slot, particle);
     }
-    mark(slot, particle, kind, present);
+    mark(slot, particle, kind, present && rank == 0u);
 }
 
 // In a step in which nothing can die, particles stay in their slots.
@@ -53,7 +68,7 @@ fn advance_in_place(@builtin(workgroup_id) group: vec3u, @builtin(local_invocati
     let slot = min(thread, work.header.counters.previous - 1u);
     let old = gather(places[slot], motions[slot], lives[slot]);
     let kind = tables.kinds[kind_row(old)];
-    let particle = advance_particle(old, kind, slot == thread);
+    let particle = advance_particle(old, kind, slot == thread, 0u);
     if slot == thread {
         store_motion(slot, particle);
         if particle.born != old.born || particle.state != old.state {
@@ -74,7 +89,10 @@ fn mark(slot: u32, particle: Particle, kind: Kind, present: bool) {
     let age = age_of(particle);
     let dying = MORTALS && !before(plus(age, ONE_STEP), life);
     let born_expired = MORTALS && (((particle.state & (FRESH | LOST)) == FRESH) & !before(age, life));
-    let expired = born_expired | (SINKING && (particle.state & SUNK) == SUNK);
+    let expired = born_expired | ((SINKING || RIBBONS) && (particle.state & SUNK) == SUNK);
+    if RIBBONS && present && kind.knots > 0u && !is_knot(particle) && !is_preview() {
+        atomicAdd(&work.header.expired, kind.knots);
+    }
     if present & (lost | watched | dying) & !is_preview() {
         atomicOr(&work.marks[slot / 32u], 1u << (slot % 32u));
         if expired {

@@ -46,6 +46,9 @@ fn classify(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index
         let kind = tables.kinds[kind_row(particle)];
         let outcome = outcome_of(particle, kind);
         dead |= u32(outcome.dies) << bit;
+        if RIBBONS {
+            end_knots(slot + 1u, select(0u, kind.knots, outcome.dies && !is_knot(particle)));
+        }
         if REPORTS && (kind.flags & (BURST | COLLISION)) != 0u && (outcome.hit || outcome.spawns_on_death) {
             report(particle, kind, outcome, slot);
         }
@@ -82,14 +85,14 @@ fn append_event(record: Record, wanted: bool) {
     }
 }
 
-// Counts the children of `particle`, and keeps the count for `emit`.
+// Counts the slots of the children of `particle`, and keeps the count for `emit`.
 fn count_children(particle: Particle, kind: Kind, outcome: Outcome, slot: u32) -> u32 {
     var own = 0u;
     for (var spawner = kind.first_spawner; spawner < kind.end_spawner; spawner++) {
         let count = spawn_count(tables.spawners[spawner], particle, kind, outcome);
         if count > 0u {
             add_to_counter(tables.spawners[spawner].kind, REQUESTED, count);
-            own += min(count, ~own);
+            own += min(count * slots_of(tables.spawners[spawner].kind), ~own);
         }
     }
     if own > 0u {

@@ -1,6 +1,13 @@
 // Motion among colliders: bounces, sliding and rest. The twin of `src/cpu/sim/collide.rs`, which
 // explains it.
 
+struct Chord {
+    start: vec3f,
+    way: vec3f,
+    seconds: f32,
+    ahead: f32,
+}
+
 struct FirstHit {
     hit: Hit,
     row: u32,
@@ -29,16 +36,17 @@ fn curve_gain(radius: f32, sliding: vec3f, impact: f32, press: f32, dt: f32) -> 
     return 1.0 + gain * reciprocal(1.0 + root(1.0 + gain));
 }
 
-fn sweep_all(particle: Particle, point: vec3f, chord: vec3f, radius: f32, skin: f32, supports: Supports) -> FirstHit {
+fn sweep_all(particle: Particle, chord: Chord, radius: f32, skin: f32, supports: Supports) -> FirstHit {
     var first = FirstHit(Hit(vec3f(), MISS, false), NONE);
-    let noise = 4e-7 * sum_abs(chord) + TINY;
+    let noise = 4e-7 * sum_abs(chord.way) + TINY;
     let entries = colliders_of(particle);
     for (var entry = entries.x; entry < entries.y; entry++) {
         let row = row_at(entry);
         let collider = tables.colliders[row];
         let own_skin = skin + collider.skin;
         let slack = select(noise, noise + 0.25 * own_skin, any(supports.rows == vec3u(row)));
-        let hit = sweep(collider, point, chord, radius, own_skin, slack);
+        let point = carried(chord.start, collider.velocity, chord.ahead);
+        let hit = sweep_placed(collider, point, carried(chord.way, collider.velocity, -chord.seconds), radius, own_skin, slack);
         if hit.amount < first.hit.amount {
             first = FirstHit(hit, row);
         }
@@ -49,14 +57,15 @@ fn sweep_all(particle: Particle, point: vec3f, chord: vec3f, radius: f32, skin: 
     return first;
 }
 
-fn first_hit(particle: Particle, start: vec3f, chord: vec3f, radius: f32, skin: f32, supports: Supports) -> FirstHit {
+fn first_hit(particle: Particle, chord: Chord, radius: f32, skin: f32, supports: Supports) -> FirstHit {
     if !(BOXES && RADII) {
-        return sweep_all(particle, start, chord, radius, skin, supports);
+        return sweep_all(particle, chord, radius, skin, supports);
     }
     var first: FirstHit;
     var gone = 0.0;
     for (var round = 0u; round < MAX_APPROACHES; round++) {
-        first = sweep_all(particle, start + chord * gone, chord * (1.0 - gone), radius, skin, supports);
+        let rest = Chord(chord.start + chord.way * gone, chord.way * (1.0 - gone), chord.seconds * (1.0 - gone), chord.ahead - chord.seconds * gone);
+        first = sweep_all(particle, rest, radius, skin, supports);
         gone = gone + (1.0 - gone) * first.hit.amount;
         if !first.hit.on_edge || first.hit.amount <= TINY {
             break;
@@ -72,32 +81,42 @@ fn collide(particle: Particle, kind: Kind, flight: Flight, acceleration: vec3f) 
     var supports = unsupported();
     var reaction = Reaction();
     var left = flight.seconds;
+    var frame = vec3f();
     for (var contact = 0u; contact < MAX_CONTACTS; contact++) {
-        let free = integrate(kind, movement.velocity, acceleration + reaction.push, kind.friction + reaction.friction, left);
-        let displacement = free.displacement + flight.drift * left;
-        let chord = constrained((physical - movement.position) + displacement, supports);
-        let first = first_hit(particle, movement.position, chord, kind.radius, flight.skin, supports);
+        var in_frame = kind;
+        in_frame.wind = carried(kind.wind, frame, -1.0);
+        let start = carried(movement.velocity, frame, -1.0);
+        let free = integrate(in_frame, start, acceleration + reaction.push, kind.friction + reaction.friction, left);
+        let own = free.displacement + flight.drift * left;
+        let way = carried(constrained((physical - movement.position) + own, supports), frame, left);
+        let displacement = carried(own, frame, left);
+        let chord = Chord(movement.position, way, left, flight.ahead - (flight.seconds - left));
+        let first = first_hit(particle, chord, kind.radius, flight.skin, supports);
         if first.row == NONE {
-            movement.position = movement.position + chord;
-            movement.velocity = constrained(free.velocity, supports);
-            break;
-        }
-
-        let normal = first.hit.normal;
-        let lead = (movement.velocity + flight.drift) * left;
-        let approach = dot3(chord, normal);
-        let share = crossing(-approach * first.hit.amount, dot3(lead, normal), approach - dot3(lead, normal));
-        movement.position = movement.position + chord * first.hit.amount;
-        physical = physical + (lead + (displacement - lead) * share) * share;
-        physical = physical - normal * dot3(physical - movement.position, normal);
-        movement.velocity = movement.velocity + (free.velocity - movement.velocity) * share;
-        left = left - left * share;
-        if flight.defer_contact {
+            movement.position = movement.position + way;
+            movement.velocity = carried(constrained(free.velocity, supports), frame, 1.0);
             break;
         }
 
         let collider = tables.colliders[first.row];
-        let outwards = dot3(movement.velocity, normal);
+        let normal = first.hit.normal;
+        let lead = (movement.velocity + flight.drift) * left;
+        let approach = dot3(carried(way, collider.velocity, -left), normal);
+        var share = crossing(-approach * first.hit.amount, dot3(lead, normal), approach - dot3(lead, normal));
+        if MOVING_COLLIDERS && (collider.flags & DATED_BY_CHORD) != 0u {
+            share = first.hit.amount;
+        }
+        movement.position = movement.position + way * first.hit.amount;
+        physical = physical + (lead + (displacement - lead) * share) * share;
+        physical = physical - normal * dot3(physical - movement.position, normal);
+        movement.velocity = movement.velocity + (free.velocity - start) * share;
+        left = left - left * share;
+        if flight.defer_contact {
+            movement.position = carried(movement.position, collider.velocity, left);
+            break;
+        }
+
+        let outwards = dot3(carried(movement.velocity, collider.velocity, -1.0), normal);
         let impact = max(-outwards, 0.0);
         let pressing = acceleration + drag_acceleration(kind, movement.velocity - normal * outwards);
         let press = max(-dot3(pressing + reaction.push, normal), 0.0);
@@ -107,8 +126,11 @@ fn collide(particle: Particle, kind: Kind, flight: Flight, acceleration: vec3f) 
         if !rests {
             supports = unsupported();
         }
+        if MOVING_COLLIDERS {
+            frame = shared_frame(collider.velocity, normal, frame, supports.a);
+        }
         supports = supported(supports, first.row, normal, collider.friction);
-        let incoming = movement.velocity - normal * max(outwards, 0.0);
+        let incoming = carried(movement.velocity, frame, -1.0) - normal * max(outwards, 0.0);
         let impulse = reaction_to(incoming, supports);
         var sliding = incoming + impulse.push;
         if SPHERES && collider.variant == SPHERE && rests {
@@ -116,7 +138,8 @@ fn collide(particle: Particle, kind: Kind, flight: Flight, acceleration: vec3f) 
         }
         let braking = impulse.friction * select(1.0 + collider.bounce, 1.0, rests);
         let kept = max(1.0 - braking * inverse_root(dot3(sliding, sliding)), 0.0);
-        movement.velocity = sliding * kept + normal * select(rebound, 0.0, rests);
+        let leaving = sliding * kept + normal * select(rebound, 0.0, rests);
+        movement.velocity = carried(leaving, frame, 1.0);
 
         let stops = (kind.flags & (STICKS | DIES_ON_CONTACT)) != 0u;
         if !movement.hit && (stops || impact > 1.5 * press * flight.dt + TINY) {
@@ -124,6 +147,8 @@ fn collide(particle: Particle, kind: Kind, flight: Flight, acceleration: vec3f) 
             movement.contact = Contact(movement.position, movement.velocity, normal, flight.seconds - left);
         }
         if stops {
+            let riding = carried(movement.position, collider.velocity, chord.ahead - (chord.seconds - left));
+            movement.position = select(movement.position, riding, (kind.flags & STICKS) != 0u);
             movement.velocity = select(movement.velocity, vec3f(), (kind.flags & STICKS) != 0u);
             movement.state |= select(0u, STUCK, (kind.flags & STICKS) != 0u);
             movement.ending = select(ALIVE, DIED, (kind.flags & DIES_ON_CONTACT) != 0u);
@@ -131,7 +156,7 @@ fn collide(particle: Particle, kind: Kind, flight: Flight, acceleration: vec3f) 
             break;
         }
 
-        let held = reaction_to(movement.velocity * reciprocal(flight.dt) + pressing, supports);
+        let held = reaction_to(leaving * reciprocal(flight.dt) + pressing, supports);
         reaction = Reaction(held.push * 0.9999, held.friction);
     }
     return movement;

@@ -45,7 +45,19 @@ fn faces_edge(outside: vec3f, skin: f32) -> bool {
     return any(past & past.yzx);
 }
 
+fn unturned(collider: Collider, vector: vec3f) -> vec3f {
+    return quaternion_rotate3(vec4f(collider.turn.xyz, -collider.turn.w), vector);
+}
+
 fn nearest(collider: Collider, point: vec3f, radius: f32, skin: f32) -> Hit {
+    var own = point;
+    if TURNED_BOXES && is_turned(collider) {
+        own = unturned(collider, point - collider.position);
+    }
+    return turned_back(collider, nearest_upright(collider, own, radius, skin));
+}
+
+fn nearest_upright(collider: Collider, point: vec3f, radius: f32, skin: f32) -> Hit {
     let margin = radius + skin;
     if SPHERES && collider.variant == SPHERE {
         let offset = point - collider.position;
@@ -90,12 +102,22 @@ fn enter_box(collider: Collider, point: vec3f, chord: vec3f, margin: f32) -> Hit
     let never = select(vec3f(-1.0), vec3f(HUGE), outside > vec3f());
     var entry = largest_axis(select(never, min(outside * slowness, vec3f(HUGE)), inwards), side);
     let exits = select(-outside, outside + (collider.high - collider.low + 2.0 * margin), inwards) * slowness;
-    entry.amount = select(HUGE, entry.amount, entry.amount <= min(min(exits.x, exits.y), exits.z));
+    entry.amount = select(HUGE, entry.amount, entry.amount <= least3(exits));
     return entry;
 }
 
 fn sweep(collider: Collider, point: vec3f, chord: vec3f, radius: f32, skin: f32, slack: f32) -> Hit {
-    let near = nearest(collider, point, radius, skin);
+    var own = point;
+    var way = chord;
+    if TURNED_BOXES && is_turned(collider) {
+        own = unturned(collider, point - collider.position);
+        way = unturned(collider, chord);
+    }
+    return turned_back(collider, sweep_upright(collider, own, way, radius, skin, slack));
+}
+
+fn sweep_upright(collider: Collider, point: vec3f, chord: vec3f, radius: f32, skin: f32, slack: f32) -> Hit {
+    let near = nearest_upright(collider, point, radius, skin);
     let gap = gap_beyond_skin(near.amount, skin);
     let tangent = reach_plane(near.normal, gap, chord, slack);
     if tangent.amount == MISS {
@@ -128,6 +150,14 @@ fn exit_distance(collider: Collider, point: vec3f, axis: vec3f, margin: f32) -> 
         let squared = radius * radius - dot3(across, across);
         return select(0.0, max(along + root(squared), 0.0), squared > 0.0);
     }
+    if TURNED_BOXES && is_turned(collider) {
+        let way = unturned(collider, axis);
+        let slowness = reciprocal3(max(abs(way), vec3f(TINY)));
+        let ahead = -signs(way) * unturned(collider, point - collider.position);
+        let half = collider.extent + margin;
+        let exit = least3((ahead + half) * slowness);
+        return select(0.0, max(exit, 0.0), -least3(-((ahead - half) * slowness)) < exit);
+    }
     let beside = (outside_box(collider, point) >= vec3f(margin)) & (axis == vec3f());
     let far = max(dot3(collider.low - point, axis), dot3(collider.high - point, axis));
     return select(max(far + margin, 0.0), 0.0, any(beside));
@@ -137,4 +167,21 @@ fn exit_distance(collider: Collider, point: vec3f, axis: vec3f, margin: f32) -> 
 
 fn reciprocal3(v: vec3f) -> vec3f {
     return vec3f(reciprocal(v.x), reciprocal(v.y), reciprocal(v.z));
+}
+
+fn least3(v: vec3f) -> f32 {
+    return min(min(v.x, v.y), v.z);
+}
+
+fn is_turned(collider: Collider) -> bool {
+    return (collider.flags & TURNED) != 0u;
+}
+
+fn turned_back(collider: Collider, hit: Hit) -> Hit {
+    if TURNED_BOXES {
+        if is_turned(collider) {
+            return Hit(quaternion_rotate3(collider.turn, hit.normal), hit.amount, hit.on_edge);
+        }
+    }
+    return hit;
 }

@@ -11,7 +11,7 @@ fn push_along(normal: vec3f, depth: f32, last_normal: vec3f) -> vec3f {
     return (normal - last_normal * cosine) * (depth * reciprocal(max(1.0 - cosine * cosine, 1e-6)));
 }
 
-fn escape_along(particle: Particle, radius: f32, common_skin: f32, axis: vec3f) -> Escape {
+fn escape_along(particle: Particle, radius: f32, common_skin: f32, axis: vec3f, ahead: f32) -> Escape {
     var escape = Escape(particle.position, false);
     var last_normal = vec3f();
     let entries = colliders_of(particle);
@@ -22,16 +22,16 @@ fn escape_along(particle: Particle, radius: f32, common_skin: f32, axis: vec3f) 
         for (var entry = entries.x; entry < entries.y; entry++) {
             let collider = tables.colliders[row_at(entry)];
             let skin = common_skin + collider.skin;
-            let near = nearest(collider, escape.position, radius, skin);
+            let near = nearest_placed(collider, escape.position, radius, skin, ahead);
             let deep = near.amount < -min(3.0 * skin, radius + 0.75 * skin);
-            if (SPHERES || BOXES) && any(axis != vec3f()) && collider.variant != PLANE && (deep || leaps) {
-                let distance = exit_distance(collider, escape.position, axis, radius + skin);
+            if (SPHERES || BOXES) && any(axis != vec3f()) && collider.variant < PLANE && (deep || leaps) {
+                let distance = exit_distance(collider, carried(escape.position, collider.velocity, ahead), axis, radius + skin);
                 escape.position = escape.position + axis * distance;
                 escape.buried |= distance > 0.0;
                 moved |= distance > 0.0;
                 last_normal = vec3f();
             } else if near.amount < -0.5 * skin {
-                let flat = !deep || collider.variant == PLANE;
+                let flat = !deep || collider.variant >= PLANE;
                 escape.position = escape.position + push_along(near.normal, -near.amount, select(vec3f(), last_normal, flat));
                 escape.buried |= deep;
                 moved = true;
@@ -48,15 +48,15 @@ fn escape_along(particle: Particle, radius: f32, common_skin: f32, axis: vec3f) 
     return escape;
 }
 
-fn depenetrate(particle: Particle, radius: f32, skin: f32) -> vec3f {
-    if !(SPHERES || BOXES) {
-        return escape_along(particle, radius, skin, vec3f()).position;
+fn depenetrate(particle: Particle, radius: f32, skin: f32, ahead: f32) -> vec3f {
+    if !(SPHERES || BOXES || MESH_COLLIDERS) {
+        return escape_along(particle, radius, skin, vec3f(), ahead).position;
     }
     var best = particle.position;
     var least = HUGE * HUGE;
     for (var attempt = 0u; attempt <= 6u; attempt++) {
         let axis = vec3f(vec3i(vec3u(attempt) == vec3u(2u, 1u, 3u)) - vec3i(vec3u(attempt) == vec3u(4u, 6u, 5u)));
-        let escape = escape_along(particle, radius, skin, axis);
+        let escape = escape_along(particle, radius, skin, axis, ahead);
         let offset = escape.position - particle.position;
         if attempt == 0u {
             best = escape.position;
@@ -68,5 +68,23 @@ fn depenetrate(particle: Particle, radius: f32, skin: f32) -> vec3f {
             break;
         }
     }
+    if MESH_COLLIDERS {
+        return short_of_meshes(particle, best, skin, ahead);
+    }
     return best;
+}
+
+fn short_of_meshes(particle: Particle, wanted: vec3f, common_skin: f32, ahead: f32) -> vec3f {
+    let way = wanted - particle.position;
+    var share = 1.0;
+    let entries = colliders_of(particle);
+    for (var entry = entries.x; entry < entries.y; entry++) {
+        let collider = tables.colliders[row_at(entry)];
+        if collider.variant == MESH && any(way != vec3f()) {
+            let point = carried(particle.position, collider.velocity, ahead) - collider.position;
+            let skin = common_skin + collider.skin;
+            share = min(share, sweep_mesh(collider.root, point, way, 0.0, 0.5 * skin, 0.05 * skin).amount);
+        }
+    }
+    return select(wanted, particle.position + way * share, share < 1.0);
 }

@@ -14,23 +14,34 @@ fn emit(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lo
     var origin: Origin;
     // The first of a batch, or of siblings, adds all of them to the counter.
     var counted = 0u;
+    // Which of the slots of its particle this is.
+    var rank = 0u;
     if !SPAWNS || number < step_.emitted {
         let batch = find_batch(number);
         row = batch.spawner;
-        origin = emitter_origin(tables.spawners[row], batch, number - batch.first);
+        let slots = slots_of(tables.spawners[row].kind);
+        rank = (number - batch.first) % slots;
+        origin = emitter_origin(tables.spawners[row], batch, (number - batch.first) / slots);
         counted = select(0u, batch.count, number == batch.first);
     } else {
         let child = find_child(number - step_.emitted);
         row = child.spawner_row;
-        origin = child_origin(tables.spawners[row], child.parent, tables.kinds[kind_row(child.parent)], child.outcome, child.index);
+        let slots = slots_of(tables.spawners[row].kind);
+        rank = child.index % slots;
+        origin = child_origin(tables.spawners[row], child.parent, tables.kinds[kind_row(child.parent)], child.outcome, child.index / slots);
         counted = select(0u, child.siblings, child.index == 0u);
     }
-    let particle = emit_particle(tables.spawners[select(row, 0u, SPAWNERS == 1u)], origin);
+    let spawner = tables.spawners[select(row, 0u, SPAWNERS == 1u)];
+    let kind_index = select(spawner.kind, 0u, KINDS == 1u);
+    let kind = tables.kinds[kind_index];
+    var particle = emit_particle(spawner, origin, rank);
+    if RIBBONS && slot - rank + kind.knots >= work.header.counters.filled {
+        particle = knot(vec3f(), Fixed(), UNUSED);
+    }
     store(slot, particle);
-    let kind = tables.kinds[kind_row(particle)];
-    mark(slot, particle, kind, true);
+    mark(slot, particle, kind, rank_of(particle) == 0u);
     if counted > 0u {
-        add_to_counter(kind_row(particle), BORN, min(counted, work.header.counters.filled - slot));
+        add_to_counter(kind_index, BORN, min(counted, work.header.counters.filled - slot) / slots_of(kind_index));
     }
 }
 
@@ -60,7 +71,7 @@ struct Child {
     parent: Particle,
     outcome: Outcome,
     spawner_row: u32,
-    // Its index among the children of this parent and spawner in this step, and their number.
+    // Its index among the slots of the children of this parent and spawner in this step, and their number.
     index: u32,
     siblings: u32,
 }
@@ -85,7 +96,7 @@ fn find_child(number: u32) -> Child {
         let kind = tables.kinds[kind_row(child.parent)];
         child.outcome = outcome_of(child.parent, kind);
         for (child.spawner_row = kind.first_spawner; child.spawner_row < kind.end_spawner; child.spawner_row++) {
-            child.siblings = spawn_count(tables.spawners[child.spawner_row], child.parent, kind, child.outcome);
+            child.siblings = spawn_count(tables.spawners[child.spawner_row], child.parent, kind, child.outcome) * slots_of(tables.spawners[child.spawner_row].kind);
             if child.index < child.siblings {
                 return child;
             }

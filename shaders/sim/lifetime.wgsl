@@ -46,9 +46,9 @@ fn outcome_of(particle: Particle, kind: Kind) -> Outcome {
         }
     }
     let killed = HANDLES && is_handled(kind) && firing_of(particle.id).killed != 0u;
-    if killed || (particle.state & SUNK) == LOST || ((particle.state & LOST) != 0u && kind.first_spawner == kind.end_spawner) {
+    if killed || is_knot(particle) || (particle.state & SUNK) == LOST || ((particle.state & LOST) != 0u && kind.first_spawner == kind.end_spawner) {
         outcome = Outcome();
-        outcome.dies = true;
+        outcome.dies = rank_of(particle) == 0u;
     }
     return outcome;
 }

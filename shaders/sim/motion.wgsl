@@ -42,6 +42,7 @@ fn fly_in_substeps(original: Particle, kind: Kind, whole: Flight) -> Movement {
     for (var index = 0u; index < substeps.count; index++) {
         let elapsed = flight.seconds * f32(i32(index));
         flight.late = start + elapsed + 0.5 * flight.seconds;
+        flight.ahead = whole.ahead - elapsed;
         let part = fly(particle, kind, flight);
         total.position = part.position;
         total.velocity = part.velocity;
@@ -74,15 +75,24 @@ fn move_particle(original: Particle, planned: Kind, steps: f32, defer_contact: b
     var particle = apply_controls(original, kind);
     let seconds = steps * step_.dt;
     let skin = skin_for(particle, seconds);
+    var ahead = seconds;
+    if MOVING_COLLIDERS {
+        ahead = max(steps, min(in_steps(age_of(original)), step_.length)) * step_.dt;
+    }
     if COLLIDERS > 0u && (particle.state & LOST) == 0u {
-        particle.position = depenetrate(particle, kind.radius, skin);
+        particle.position = depenetrate(particle, kind.radius, skin, ahead);
+        if MOVING_COLLIDERS {
+            if (particle.state & STUCK) != 0u {
+                particle.position = ride(particle, kind.radius, skin, ahead);
+            }
+        }
     }
     var movement = start_movement(particle, seconds);
     if (particle.state & (STUCK | DORMANT | LOST)) != 0u {
         movement.velocity = vec3f();
         return movement;
     }
-    let flight = Flight(random_velocity(particle), seconds, step_.dt, 0.0, skin, defer_contact);
+    let flight = Flight(random_velocity(particle), seconds, step_.dt, 0.0, ahead, skin, defer_contact);
     if SUBSTEPS {
         movement = fly_in_substeps(particle, kind, flight);
     } else {
@@ -96,9 +106,10 @@ fn move_particle(original: Particle, planned: Kind, steps: f32, defer_contact: b
         if BOUNDS == WRAP {
             let volume = step_.volume;
             movement.position = movement.position - (volume.right * over.x + volume.up * over.y + volume.forward * over.z);
-            if COLLIDERS > 0u && any(over != vec3f()) {
+            movement.wrapped = any(over != vec3f());
+            if COLLIDERS > 0u && movement.wrapped {
                 particle.position = movement.position;
-                movement.position = depenetrate(particle, kind.radius, skin_for(particle, 0.0));
+                movement.position = depenetrate(particle, kind.radius, skin_for(particle, 0.0), 0.0);
             }
         } else if movement.ending == ALIVE && any(over != vec3f()) {
             movement.ending = OUTSIDE;

@@ -9,6 +9,7 @@ struct Flight {
     seconds: f32,
     dt: f32,
     late: f32,
+    ahead: f32,
     skin: f32,
     defer_contact: bool,
 }
@@ -28,10 +29,11 @@ struct Movement {
     seconds: f32,
     hit: bool,
     contact: Contact,
+    wrapped: bool,
 }
 
 fn start_movement(particle: Particle, seconds: f32) -> Movement {
-    return Movement(particle.position, particle.velocity, particle.state, ALIVE, seconds, false, Contact());
+    return Movement(particle.position, particle.velocity, particle.state, ALIVE, seconds, false, Contact(), false);
 }
 
 fn apply_movement(original: Particle, movement: Movement) -> Particle {

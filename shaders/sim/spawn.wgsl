@@ -85,6 +85,12 @@ fn direction_of(spawner: Spawner, origin: Origin, id: u32) -> vec3f {
 fn initialize(spawner: Spawner, kind: Kind, origin: Origin) -> Particle {
     let id = select(child_id(spawner, origin.family, origin.number, origin.burst), handled_id(origin.family, origin.number, origin.firing), is_handled(kind));
     var offset = within_shape(spawner, id);
+    var inherited = origin.state;
+    if SURFACES && spawner.shape >= MESH {
+        let facet = choose_facet(spawner, id);
+        offset = on_facet(spawner, facet, id);
+        inherited = pack_color(unpack_color(facet.color, FACET_COLOR_BITS), kind.tint.color_bits);
+    }
     var drawn = spawner.velocity + spawner.velocity_width * random3(id, FOR_VELOCITY);
     var aimed = direction_of(spawner, origin, id) * random_in(spawner.speed, id, FOR_SPEED);
     if any(spawner.turn.xyz != vec3f()) {
@@ -103,7 +109,7 @@ fn initialize(spawner: Spawner, kind: Kind, origin: Origin) -> Particle {
         }
         velocity = origin.velocity * spawner.inherit + velocity;
     }
-    let tint = select(random_bits(id, FOR_TINT), origin.state, (kind.flags & INHERITS_TINT) != 0u);
+    let tint = select(random_bits(id, FOR_TINT), inherited, (kind.flags & INHERITS_TINT) != 0u);
     let sunk = select(0u, SUNK, SINKING && (origin.state & SUNK) == SUNK);
     let state = FRESH | sunk | (tint & tint_mask(kind)) | select(0u, DORMANT, (kind.flags & BORN_DORMANT) != 0u);
     let tag = spawner.kind | (origin.born.x & 0xffff0000u);
@@ -114,10 +120,14 @@ fn steps_lived(particle: Particle, kind: Kind) -> f32 {
     return in_steps(earlier(age_of(particle), lifespan(kind, particle.id)));
 }
 
-fn emit_particle(spawner: Spawner, origin: Origin) -> Particle {
+fn emit_particle(spawner: Spawner, origin: Origin, rank: u32) -> Particle {
     let kind = tables.kinds[spawner.kind];
     let particle = initialize(spawner, kind, origin);
-    return apply_movement(particle, move_particle(particle, kind, steps_lived(particle, kind), (kind.flags & CONTACT_MATTERS) != 0u));
+    let movement = move_particle(particle, kind, steps_lived(particle, kind), (kind.flags & CONTACT_MATTERS) != 0u);
+    if RIBBONS && rank > 0u {
+        return newborn_knot(particle, movement, rank);
+    }
+    return apply_movement(particle, movement);
 }
 
 fn emitter_origin(spawner: Spawner, batch: Batch, index: u32) -> Origin {

@@ -13,7 +13,7 @@ use super::settings::Settings;
 use super::tuning::{self, Key};
 use super::{App, Request};
 use crate::scene::{Count, Shell};
-use crate::{Gpu, Options, Plan, Renderer, particles_that_fit};
+use crate::{Gpu, Options, Plan, Renderer};
 
 /// Room for the shells that are launched by clicking.
 const SPARE: Count = Count(1_000_000);
@@ -57,7 +57,7 @@ pub fn plan(gpu: &Gpu, settings: &Settings, document: &Document) -> Result<Plan>
         roomy.spare = SPARE;
     }
     match Plan::new(roomy)? {
-        plan if u64::from(plan.capacity()) <= particles_that_fit(&gpu.device.limits()) => Ok(plan),
+        plan if u64::from(plan.capacity()) <= plan.capacity_within(gpu.max_bytes()) => Ok(plan),
         _ => Ok(Plan::new(settings.apply(document.scene.clone()))?),
     }
 }
@@ -134,8 +134,8 @@ impl App {
             Action::Pause => self.clock.paused ^= true,
             Action::Step => {
                 self.clock.paused = true;
-                self.clock.time = (self.playback.plan.step_showing(time) + 1) as f64
-                    / self.playback.plan.scene().step_rate;
+                self.clock.time =
+                    self.playback.plan.time_of(self.playback.plan.step_showing(time) + 1);
             }
             Action::Speed(factor) => {
                 self.clock.speed = (self.clock.speed * factor).clamp(1.0 / 64.0, 4.0)

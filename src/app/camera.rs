@@ -36,11 +36,14 @@ impl App {
             return;
         }
         let camera = self.document.scene.camera.clone().unwrap_or_default();
+        let start = self.document.scene.start_time;
         let tuned = |[still, moving]: [&'static str; 2],
                      path: &Curve<Vec3>,
                      part: fn(Viewpoint) -> Vec3| {
-            let keys =
-                path.0.iter().flat_map(|&(time, _)| part(self.viewpoint_at(time)).to_array());
+            let keys = path
+                .0
+                .iter()
+                .flat_map(|&(time, _)| part(self.viewpoint_at(time - start)).to_array());
             match path.0.is_empty() {
                 true => (still, part(self.viewpoint()).to_array().to_vec()),
                 false => (moving, keys.collect()),

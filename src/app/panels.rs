@@ -290,7 +290,7 @@ impl App {
             let track = area.shrink2(egui::vec2(0.0, 6.0));
             painter.rect_filled(track, 2.0, ui.visuals().widgets.inactive.bg_fill);
             painter.rect_filled(
-                track.with_max_x(x(self.playback.steps() as f64 / plan.scene().step_rate)),
+                track.with_max_x(x(plan.time_of(self.playback.steps()).max(0.0))),
                 2.0,
                 ui.visuals().selection.bg_fill,
             );

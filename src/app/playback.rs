@@ -57,7 +57,7 @@ impl Playback {
         let mut playback = Self {
             gpu: gpu.clone(),
             reference: None,
-            simulation: Simulation::new(gpu, &plan)?,
+            simulation: Simulation::before_start(gpu, &plan)?,
             renderer: Renderer::new(gpu, &plan, options)?,
             plan,
             backends,

@@ -41,8 +41,7 @@ impl TimedPictures {
         let mut profiler = Profiler::new(plan, Some(gpu), path, true)?;
         let (first, mut history) = (step.saturating_sub(LEAD_IN), History::default());
         profiler.runner.seek(first, progress)?;
-        let lead_in =
-            |earlier: u64| frame_at(earlier.min(step.max(1) - 1) as f64 / plan.scene().step_rate);
+        let lead_in = |earlier: u64| frame_at(plan.time_of(earlier.min(step.max(1) - 1)));
         profiler.rehearse([first, step].into_iter().map(lead_in))?;
         for earlier in first..=step {
             let times = profiler.frame(&lead_in(earlier)?)?;

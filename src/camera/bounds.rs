@@ -4,7 +4,7 @@ use glam::{Vec2, Vec3};
 
 use crate::layout::sim::{Collider, OPEN, PLANE, RECYCLE, REMOVE, Volume, WRAP};
 use crate::plan::Plan;
-use crate::plan::forces::solid;
+use crate::plan::colliders::placed;
 use crate::scene::{Bounds, BoundsMode};
 
 impl BoundsMode {
@@ -78,13 +78,15 @@ impl Volume {
         (0..6).map(move |wall| {
             let ((axis, middle), side) = (axes[wall / 2], [1.0, -1.0][wall % 2]);
             let normal = (self.forward * slopes[wall / 2] - axis * side).normalize();
-            solid(
-                PLANE,
-                middle + axis * (side * self.half[wall / 2]),
-                normal,
-                bounds.bounce,
-                bounds.sliding_friction,
-            )
+            let (bounce, friction) = (bounds.bounce, bounds.sliding_friction);
+            let row = Collider {
+                variant: PLANE,
+                extent: normal,
+                bounce,
+                friction,
+                ..Collider::default()
+            };
+            placed(row, middle + axis * (side * self.half[wall / 2]), Vec3::ZERO)
         })
     }
 }

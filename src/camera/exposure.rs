@@ -3,7 +3,8 @@
 use glam::{DVec2, Vec3, Vec4Swizzles};
 
 use super::{CameraFrame, View};
-use crate::layout::look::{GLOW, Look};
+use crate::layout::look::{AS_CARD, GLOW, Look};
+use crate::layout::sim::NONE;
 use crate::plan::Plan;
 use crate::scene::limits;
 use crate::{Error, Result};
@@ -29,7 +30,8 @@ fn slice_rate(plan: &Plan) -> f64 {
         let brief = if longest > 0.0 { 2.0 * steps as f32 / longest } else { 0.0 };
         // Not a whole number of slices a flash, which would always meet it at the same moments.
         let flashing = 4.382 * fastest;
-        let drawn_out = if look.shape == GLOW { 1.0 } else { SLICES_PER_STEP };
+        let glows = look.shape == GLOW && look.traits & AS_CARD == 0 && look.mesh == NONE;
+        let drawn_out = if glows { 1.0 } else { SLICES_PER_STEP };
         f64::from(brief.max(flashing)).min(MAX_RATE).max(least * drawn_out)
     };
     plan.compiled().looks.looks.iter().map(rate).fold(least, f64::max)
@@ -79,7 +81,7 @@ impl Exposure {
             let cause = format!("a shutter is open for 0 to {} s, not {seconds}", limits::SHUTTER);
             return Err(Error::Argument(cause));
         }
-        let open = seconds.min(time);
+        let open = seconds.min(plan.elapsed(time));
         if open <= 0.0 {
             return Ok(frame_at(time).into());
         }

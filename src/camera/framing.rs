@@ -42,6 +42,7 @@ impl Plan {
         eye: Option<Vec3>,
         target: Option<Vec3>,
     ) -> Viewpoint {
+        let time = self.elapsed(time);
         let own = self.level_viewpoint(time, aspect);
         let now = Viewpoint {
             position: eye.unwrap_or(own.position),
@@ -109,7 +110,8 @@ impl Plan {
 
     /// The direction in which the scene's camera sees `point`.
     pub(crate) fn line_of_sight(&self, time: f64, point: Vec3) -> Vec3 {
-        let (viewpoint, model) = (self.level_viewpoint(time, 16.0 / 9.0), self.world_from_model());
+        let (viewpoint, model) =
+            (self.level_viewpoint(self.elapsed(time), 16.0 / 9.0), self.world_from_model());
         let sight = match viewpoint.lens {
             Lens::Perspective { .. } => model.transform_point3(point) - viewpoint.position,
             Lens::Orthographic { .. } => viewpoint.axes().2,

@@ -4,9 +4,10 @@ use std::f32::consts::TAU;
 
 use glam::{Vec2, Vec3, Vec4};
 
+use crate::exact::quaternion_rotate3;
 use crate::layout::frame::{FrameUniforms, MAX_HALF_SIZE, NEAR, depth_key};
 use crate::layout::look::SQUARE;
-use crate::layout::sim::{BOX, PLANE, Volume, WELL};
+use crate::layout::sim::{BOX, MESH, PLANE, Volume, WELL};
 use crate::layout::sprite::Sprite;
 use crate::plan::{Plan, Tables};
 use crate::scene::Guide;
@@ -73,9 +74,6 @@ impl Pen<'_> {
 }
 
 impl Plan {
-    /// The most sprites that guides take.
-    pub(crate) const MAX_GUIDES: u32 = 16_384;
-
     pub(crate) fn guides(&self, frame: &FrameUniforms, tables: &Tables, time: f64) -> Vec<Stroke> {
         let mut pen = Pen { frame, sprites: Vec::new() };
         let scene = self.scene();
@@ -108,7 +106,12 @@ impl Plan {
                 Guide::Colliders => {
                     for solid in tables.colliders.iter().take(scene.collider.len()) {
                         match solid.variant {
-                            BOX => pen.edges(|side| solid.position + side * solid.extent),
+                            BOX => pen.edges(|side| {
+                                solid.position + quaternion_rotate3(solid.turn, side * solid.extent)
+                            }),
+                            MESH => pen.edges(|side| {
+                                solid.position + solid.low + (side + 1.0) * solid.extent
+                            }),
                             PLANE => (1..=6_u8).for_each(|ring| {
                                 pen.circle(
                                     solid.position,
@@ -123,6 +126,7 @@ impl Plan {
                         }
                     }
                 }
+                Guide::Solids => {}
                 Guide::Wells => {
                     for well in tables.forces.iter().filter(|force| force.variant == WELL) {
                         let facing = frame.depth_row.truncate().normalize();

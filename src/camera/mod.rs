@@ -6,6 +6,7 @@ mod frame;
 mod framing;
 mod guides;
 mod roll;
+mod solids;
 mod uniforms;
 mod viewpoint;
 

@@ -5,7 +5,7 @@ use glam::{Vec2, Vec3, Vec4, Vec4Swizzles};
 use super::guides::Stroke;
 use super::{CameraFrame, bloom_sizes};
 use crate::layout::frame::*;
-use crate::plan::{Plan, Tables, TimedLight, in_steps};
+use crate::plan::{Plan, Tables, TimedLight};
 use crate::scene::{Background, Color, Ground};
 
 /// What a frame needs to know of a simulation's last step, besides its particles.
@@ -35,13 +35,14 @@ impl Plan {
         let (pixel_from_model, view_from_model) =
             (view.pixel_from_model(), view.view_from_world * view.world_from_model);
         let model_scale = view_from_model.x_axis.length();
-        let lights = self.compiled().lights.during(time, time).iter().chain(moment.lights);
-        let mut lights: Vec<Light> = lights.filter_map(|light| light.at(time)).collect();
+        let elapsed = self.elapsed(time);
+        let lights = self.compiled().lights.during(elapsed, elapsed).iter().chain(moment.lights);
+        let mut lights: Vec<Light> = lights.filter_map(|light| light.at(elapsed)).collect();
         let rank = |light: &Light| {
             [-light.color.element_sum(), light.position.x, light.position.y, light.position.z]
         };
         lights.sort_by(|a, b| rank(a).partial_cmp(&rank(b)).unwrap_or(std::cmp::Ordering::Equal));
-        let lag = (moment.step as f64 - in_steps(time, scene.step_rate)).clamp(0.0, 1.0) as f32;
+        let lag = (moment.step as f64 - self.in_steps(time)).clamp(0.0, 1.0) as f32;
         let dt = scene.step_rate.recip() as f32;
         let mut frame = FrameUniforms {
             x_row: pixel_from_model.row(0),
@@ -66,6 +67,9 @@ impl Plan {
         };
         let guides = self.guides(&frame, moment.tables, time);
         frame.guides = guides.len() as u32;
+        if self.compiled().looks.has_solids() {
+            frame = self.with_solids(frame, view);
+        }
         (frame, guides)
     }
 
@@ -75,9 +79,10 @@ impl Plan {
         let (view, center) = (&frame.view, self.compiled().extent.center().with_y(0.0));
         let right = view.pixel_from_model().row(0).xyz()
             - view.pixel_from_model().row(3).xyz() * (middle.x / middle.w);
-        let lights = self.compiled().lights.during(frame.time - frame.shutter, frame.time).iter();
+        let time = self.elapsed(frame.time);
+        let lights = self.compiled().lights.during(time - frame.shutter, time).iter();
         let lights: Vec<Light> =
-            lights.chain(fired).filter_map(|it| it.mean(frame.time, frame.shutter)).collect();
+            lights.chain(fired).filter_map(|it| it.mean(time, frame.shutter)).collect();
         [0.0, 0.5, 1.0].map(|across: f32| {
             let way = right.with_y(0.0)
                 * ((across * view.size.x as f32 * middle.w - middle.x) / right.length_squared());

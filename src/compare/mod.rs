@@ -73,14 +73,14 @@ pub struct Pair {
 impl Pair {
     /// Both at time zero.
     pub fn new(gpu: &Gpu, plan: &Plan) -> Result<Self> {
-        let on_gpu = Simulation::new(gpu, plan)?;
+        let (on_gpu, start) = (Simulation::before_start(gpu, plan)?, plan.step_showing(0.0));
         // The GPU's plan grows only as far as its device, so both drop the same births.
-        Ok(Self {
-            gpu: gpu.clone(),
-            on_cpu: CpuSimulation::new(on_gpu.plan())?,
-            on_gpu,
-            particles: 0,
-        })
+        let on_cpu = CpuSimulation::seeking(on_gpu.plan(), start)?;
+        let mut pair = Self { gpu: gpu.clone(), on_cpu, on_gpu, particles: 0 };
+        while pair.on_cpu.steps() < start {
+            pair.step(&Input::default());
+        }
+        Ok(pair)
     }
 
     /// Gives both the `commands`, which are called once.
@@ -171,8 +171,8 @@ impl Pair {
             }
             director.silence();
         }
-        self.on_cpu.replace_slots(case.particle);
-        self.on_gpu = Simulation::new(&self.gpu, self.on_cpu.plan())?;
+        self.on_cpu.replace_slots(case.particle.as_slice());
+        self.on_gpu = Simulation::before_start(&self.gpu, self.on_cpu.plan())?;
         self.gpu.submit(|encoder| self.on_gpu.copy_from(encoder, &self.on_cpu));
         self.particles = case.particle.is_some().into();
         let difference = self.step_and_compare(Checks::default(), &mut Vec::new())?;
@@ -218,10 +218,8 @@ impl Pair {
             if checks.step_tolerance.is_some() {
                 self.gpu.submit(|encoder| self.on_gpu.copy_from(encoder, &self.on_cpu));
             }
-            let frame = plan.shot(
-                steps as f64 / plan.scene().step_rate,
-                checks.picture.unwrap_or(UVec2::new(640, 360)),
-            );
+            let frame =
+                plan.shot(plan.time_of(steps), checks.picture.unwrap_or(UVec2::new(640, 360)));
             (difference, picture) = self.compare_drawing(&frame, checks)?;
         }
         Ok(Comparison {

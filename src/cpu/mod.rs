@@ -7,6 +7,7 @@
 
 mod common;
 mod picture;
+mod raster;
 mod render;
 mod sim;
 mod simulation;
@@ -16,6 +17,7 @@ mod trace;
 pub(crate) use render::finish::to_srgb;
 pub(crate) use render::float16::finite;
 pub(crate) use render::sprite::pack;
+pub(crate) use sim::knots::with_knots;
 pub(crate) use sim::lifetime::is_alive;
 pub use simulation::CpuSimulation;
 pub(crate) use skipped::with_skipped;

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use rayon::prelude::*;
 
 use super::sim::classify::{Classified, Requester, SpawnRequest};
+use super::sim::knots::with_knots;
 use super::sim::lifetime::is_alive;
 use super::sim::state::World;
 use super::sim::{CHUNK, split_into};
@@ -33,9 +34,14 @@ impl CpuSimulation {
     /// The most memory that a particle takes: two copies of its state.
     pub const BYTES_PER_PARTICLE: u64 = 2 * size_of::<Particle>() as u64;
 
-    /// A simulation at time zero.
+    /// A simulation at time zero, which has run through any `start_time`.
     pub fn new(plan: &Plan) -> Result<Self> {
-        Self::seeking(plan, 0)
+        let start = plan.step_showing(0.0);
+        let mut simulation = Self::seeking(plan, start)?;
+        while simulation.steps() < start {
+            simulation.step(&Input::default());
+        }
+        Ok(simulation)
     }
 
     /// A simulation at the latest step from which step `target` comes out exactly as it would
@@ -50,7 +56,7 @@ impl CpuSimulation {
         // The system maps pages only as they are written, so a large capacity costs nothing yet.
         let reserve = |side: &mut Vec<Particle>| side.try_reserve_exact(capacity as usize);
         reserve(&mut slots).and(reserve(&mut spare)).map_err(|_| Error::NoMemory { capacity })?;
-        slots.extend(&plan.compiled().given);
+        slots.extend(with_knots(&plan.compiled().given, &plan.compiled().tables.kinds, 0));
         let director = Director::new(plan, target);
         let mut simulation = Self {
             birth_counts: director.requested.iter().map(|&given| [given, 0]).collect(),
@@ -77,8 +83,10 @@ impl CpuSimulation {
             let world = World { tables: &director.tables, step: &director.step };
             slots.par_chunks_mut(CHUNK).for_each(|chunk| world.advance_in_place(chunk));
         }
+        let kinds = director.tables.kinds.clone();
+        let births = |it: SpawnRequest| u64::from(it.count / kinds[it.kind as usize].slots());
         for granted in emit(director, &found, spare, slots) {
-            self.birth_counts[granted.kind as usize][0] += u64::from(granted.count);
+            self.birth_counts[granted.kind as usize][0] += births(granted);
         }
         if self.slots.len() > self.plan().capacity() as usize {
             self.director.plan = self.plan().grown_to(self.slots.len() as u64);
@@ -86,7 +94,7 @@ impl CpuSimulation {
         for classified in found {
             self.lost_removed += classified.lost;
             for request in classified.requests {
-                self.birth_counts[request.kind as usize][1] += u64::from(request.count);
+                self.birth_counts[request.kind as usize][1] += births(request);
             }
             let (kept, total) = &mut self.events;
             *total += classified.events.len() as u64;
@@ -143,8 +151,8 @@ impl CpuSimulation {
     }
 
     /// Replaces all its particles.
-    pub(crate) fn replace_slots(&mut self, slots: impl IntoIterator<Item = Particle>) {
-        self.slots = slots.into_iter().collect();
+    pub(crate) fn replace_slots(&mut self, particles: &[Particle]) {
+        self.slots = with_knots(particles, &self.director.tables.kinds, self.director.step.now);
     }
 
     pub(crate) fn timeline(&self) -> &Director {
@@ -175,9 +183,8 @@ pub(super) fn compact(
     slots: &mut Vec<Particle>,
 ) -> Vec<Classified> {
     let world = World { tables: &director.tables, step: &director.step };
-    let chunks = old.par_chunks(CHUNK).enumerate();
-    let found: Vec<Classified> =
-        chunks.map(|(chunk, old)| world.classify(chunk * CHUNK, old)).collect();
+    let chunks = (0..old.len().div_ceil(CHUNK)).into_par_iter();
+    let found: Vec<Classified> = chunks.map(|chunk| world.classify(chunk * CHUNK, old)).collect();
     world.advance(old, &found, slots);
     found
 }

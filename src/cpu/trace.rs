@@ -45,6 +45,7 @@ impl CpuSimulation {
         let mut requesters =
             requests.iter().flat_map(|it| std::iter::repeat_n(it.requester, it.count as usize));
         let source = match (0..before.len()).filter(|index| !dies(index)).nth(slot) {
+            Some(index) if before[index].is_knot() => Source::Emitter,
             Some(index) => Source::Itself(before[index]),
             None => match requesters.nth(slot - survivors) {
                 Some(Requester::Parent { slot, .. }) => Source::Parent(before[slot as usize]),

@@ -19,6 +19,12 @@ pub fn quaternion_rotate3(quaternion: Vec4, v: Vec3) -> Vec3 {
     v + cross3(axis, cross3(axis, v) + v * quaternion.w) * 2.0
 }
 
+/// The quaternion that turns by `first` and then by `second`.
+pub fn quaternion_product(second: Vec4, first: Vec4) -> Vec4 {
+    let (a, b) = (second.truncate(), first.truncate());
+    (b * second.w + a * first.w + cross3(a, b)).extend(second.w * first.w - dot3(a, b))
+}
+
 /// 1 / `value`, for a positive value: a guess from its bits, and three Newton steps.
 pub fn reciprocal(value: f32) -> f32 {
     let x = value.clamp(1e-30, 1e30);

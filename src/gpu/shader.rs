@@ -183,7 +183,7 @@ impl Shader {
         [vertex, fragment]: [&str; 2],
         target: wgpu::ColorTargetState,
         samples: u32,
-        depth: Option<wgpu::TextureFormat>,
+        depth_stencil: Option<wgpu::DepthStencilState>,
     ) -> Kernel<wgpu::RenderPipeline> {
         let pipeline = self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: Some(fragment),
@@ -195,13 +195,7 @@ impl Shader {
                 buffers: &[],
             },
             primitive: Default::default(),
-            depth_stencil: depth.map(|format| wgpu::DepthStencilState {
-                format,
-                depth_write_enabled: Some(false),
-                depth_compare: Some(wgpu::CompareFunction::Always),
-                stencil: Default::default(),
-                bias: Default::default(),
-            }),
+            depth_stencil,
             multisample: wgpu::MultisampleState { count: samples, ..Default::default() },
             fragment: Some(wgpu::FragmentState {
                 module: &self.module,

@@ -66,7 +66,7 @@ impl Runner {
         let engine = match gpu {
             None => Engine::Cpu(Box::new(CpuSimulation::new(plan)?)),
             Some(gpu) => {
-                let simulation = Simulation::new(gpu, plan)?;
+                let simulation = Simulation::before_start(gpu, plan)?;
                 Engine::Gpu(Box::new(OnGpu {
                     gpu: gpu.clone(),
                     simulation,
@@ -75,7 +75,8 @@ impl Runner {
                 }))
             }
         };
-        Ok(Self { engine, keeps_events: true })
+        let mut runner = Self { engine, keeps_events: true };
+        runner.run_to(plan.step_showing(0.0), drop).map(|()| runner)
     }
 
     /// Forces the GPU's drawing path, or leaves the choice to the renderer.

@@ -71,6 +71,20 @@ crate::layout::shared! {
         rewind: f32,
         /// The seconds of an exposure that this frame stands for, or zero.
         shutter: f32,
+        /// The solids' depth buffer holds (x d + y) / (z d + w) at a depth d.
+        solid_depth: Vec4,
+        /// Towards the light on solids, and the way that is up.
+        sun: Vec3,
+        /// The side of the square of samples that solids take in a pixel.
+        samples: u32,
+        up: Vec3,
+        /// The instances of colliders, which come before those of particles.
+        colliders: u32,
+        /// Minus one if the view is a mirror image, which turns faces inside out.
+        handedness: f32,
+        padding: u32,
+        /// From the solids' samples to clip space.
+        clip_scale: Vec2,
         lights: [Light; MAX_LIGHTS as usize],
     }
 

@@ -1,6 +1,6 @@
 //! How each kind looks: the tables that projection reads.
 
-use glam::{UVec2, Vec2, Vec4};
+use glam::{UVec2, Vec2, Vec3, Vec4};
 
 crate::layout::shared! {
     constants {
@@ -10,6 +10,16 @@ crate::layout::shared! {
         BALL: u32 = 2;
         SQUARE: u32 = 3;
         TEXTURE: u32 = 4;
+        /// From this up, a sprite's shape counts the extensions.
+        EXTENSION: u32 = 4095;
+
+        /// `Look::traits`.
+        ALONG_VELOCITY: u32 = 1;
+        IN_WORLD: u32 = 2;
+        /// A sprite cannot hold it, so it is drawn as a card.
+        AS_CARD: u32 = 4;
+        RANDOM_START: u32 = 8;
+        CROSSFADE: u32 = 16;
         /// The least radius of a glow, in pixels. At this radius the first zero of its spectrum
         /// falls on the pixel grid, so its light varies by under 1% as it crosses a pixel.
         GLOW_RADIUS: f32 = 1.76;
@@ -59,9 +69,30 @@ crate::layout::shared! {
         image_alpha: f32,
         /// Those of its kind.
         flags: u32,
+        /// Width over height in place of `aspect`, unless it is zero.
+        ratio: Vec2,
+        orientation: Vec3,
+        traits: u32,
+        orientation_width: Vec3,
+        /// The first key of its curves over speed, or `NONE`.
+        speed_key: u32,
+        tumble: Vec3,
+        /// The speed of the last of those.
+        top_speed: f32,
+        tumble_width: Vec3,
+        /// The row of its mesh, or `NONE`.
+        mesh: u32,
+        roll: Vec2,
+        /// How far that mesh reaches from its origin.
+        mesh_radius: f32,
+        /// Those of its ribbon, the first key of its curves over length, and that length in steps.
+        knots: u32,
+        length_key: u32,
+        ribbon_steps: f32,
+        padding: UVec2,
     }
 
-    /// A corner of a kind's curves over life. A kind's last key is past the end of life.
+    /// A corner of a kind's curves over life, speed or length. The last key is past the end.
     struct Key {
         /// Premultiplied, so that the colour of a clear key does not show.
         color: Vec4,

@@ -11,6 +11,7 @@ pub(crate) mod frame;
 pub(crate) mod look;
 mod particle;
 pub(crate) mod sim;
+pub(crate) mod solid;
 pub(crate) mod sprite;
 
 pub(crate) use buffer::BufferLayout;

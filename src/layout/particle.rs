@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::sim::{LOST, ONE_STEP, SUNK};
+use super::sim::{KNOT, LOST, ONE_STEP, RANK_SHIFT, SUNK};
 
 /// One particle: all the 40 bytes of its state.
 #[repr(C)]
@@ -45,6 +45,16 @@ impl Particle {
 
     pub(crate) fn age_at(&self, now: u32) -> u64 {
         (u64::from(now) << 32).wrapping_sub(self.birth())
+    }
+
+    /// Whether this slot holds a point of a ribbon, and no particle.
+    pub(crate) fn is_knot(&self) -> bool {
+        self.kind() == KNOT
+    }
+
+    /// How many slots a knot comes after its particle.
+    pub(crate) fn rank(&self) -> usize {
+        (self.state >> RANK_SHIFT) as usize
     }
 
     /// Whether it has blown up or sunk.

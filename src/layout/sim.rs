@@ -43,6 +43,16 @@ crate::layout::shared! {
         /// more, and the pause then starts above it.
         PAUSE_SHIFT: u32 = 16;
 
+        /// The kind of a slot that holds a point of a ribbon. Its state is `SUNK`, with the flags
+        /// below, and above `RANK_SHIFT` how many slots it comes after its particle.
+        KNOT: u32 = 0xffff;
+        RANK_SHIFT: u32 = 16;
+        UNUSED: u32 = 16;
+        /// The particle bounced here.
+        CORNER: u32 = 32;
+        /// It jumped here, so nothing joins this to the older knots.
+        JUMP: u32 = 64;
+
         /// `Kind::flags`: it has a lifetime.
         MORTAL: u32 = 1;
         SPAWNS_IN_LIFE: u32 = 2;
@@ -89,6 +99,15 @@ crate::layout::shared! {
         SPHERE: u32 = 4;
         SHELL: u32 = 5;
         PLANE: u32 = 6;
+        MESH: u32 = 7;
+        IMAGE: u32 = 8;
+
+        /// `Collider::flags`: a box whose corners are in its own axes.
+        TURNED: u32 = 1;
+        /// A contact with it is dated by the chord, so that what moves is where it was swept.
+        DATED_BY_CHORD: u32 = 2;
+        /// The bits for each channel of a facet's colour.
+        FACET_COLOR_BITS: u32 = 9;
 
         /// `Force::variant`. The table is sorted by it: first the forces that have a centre, and last
         /// the controls.
@@ -135,6 +154,12 @@ crate::layout::shared! {
         FOR_TWINKLE: u32 = 34;
         FOR_LOBES: u32 = 35;
         FOR_SHELL: u32 = 41;
+        FOR_FACET: u32 = 44;
+        FOR_ASPECT: u32 = 45;
+        FOR_FRAME: u32 = 46;
+        FOR_ROLLING: u32 = 47;
+        FOR_ORIENTATION: u32 = 48;
+        FOR_TUMBLING: u32 = 51;
     }
 
     /// The first of a particle's three streams.
@@ -200,6 +225,10 @@ crate::layout::shared! {
         /// That of a whole step, which spares the CPU a long chain of arithmetic.
         damping: Damping,
         tint: Tint,
+        /// The slots after each particle that hold its ribbon, and the steps from one to the next.
+        knots: u32,
+        knot_steps: u32,
+        padding: UVec2,
     }
 
     /// How new particles are placed and aimed. Each emitter and each `spawn` of a kind has one.
@@ -249,7 +278,39 @@ crate::layout::shared! {
         /// The lags at which it recycles particles, as a range: a part of the step in which its
         /// path is straight.
         window: Vec2,
-        more_padding: UVec2,
+        /// The first and the last facet of a mesh or an image.
+        facets: UVec2,
+        /// The middle of those, whose size is `extent`.
+        center: Vec3,
+        /// The side of an image's pixel.
+        pixel: f32,
+    }
+
+    /// A triangle or a pixel that particles are born on.
+    struct Facet {
+        /// The greatest random word that chooses it or one before it.
+        until: u32,
+        /// As a particle's state holds one.
+        color: u32,
+        /// The row of a triangle's first corner among the points; or a pixel's x, and above it its y.
+        place: u32,
+    }
+
+    /// A box round triangles. Its descendants follow it.
+    struct Node {
+        low: Vec3,
+        /// The node after its last descendant.
+        skip: u32,
+        high: Vec3,
+        /// `NONE` unless it is a leaf.
+        face: u32,
+    }
+
+    /// A triangle of a collider. Each corner has one component of its unit normal in `w`.
+    struct Face {
+        a: Vec4,
+        b: Vec4,
+        c: Vec4,
     }
 
     /// A field, or what a control does in this step.
@@ -279,7 +340,7 @@ crate::layout::shared! {
     struct Collider {
         position: Vec3,
         variant: u32,
-        /// A plane's normal, half a box's size, or a sphere's radius in each component.
+        /// A plane's normal, half the size of a box or a mesh, or a sphere's radius in each component.
         extent: Vec3,
         bounce: f32,
         /// A box's corners. A plane's `low` is its nearest point to the origin. Distances are taken
@@ -287,8 +348,17 @@ crate::layout::shared! {
         low: Vec3,
         friction: f32,
         high: Vec3,
-        /// What a sphere adds to the skin, for the rounding of its own coordinates.
+        /// What it adds to the skin, for the rounding of its own coordinates.
         skin: f32,
+        /// Its rotation, as a quaternion.
+        turn: Vec4,
+        /// Over the step. The rest of the row is for the end of the step.
+        velocity: Vec3,
+        /// The root of a mesh's nodes, which are measured from `position`.
+        root: u32,
+        flags: u32,
+        padding: u32,
+        more_padding: UVec2,
     }
 
     /// A box, or a frustum: a box that widens along `forward`.
@@ -317,7 +387,7 @@ crate::layout::shared! {
         family: u32,
         /// The first one's number in the family.
         number: u32,
-        /// The step's births before this batch.
+        /// The slots that the step's births take before this batch, and in it.
         first: u32,
         /// How long before the end of the step the first is born.
         lag: f32,
@@ -356,7 +426,7 @@ crate::layout::shared! {
         /// Zero if nothing can die or spawn, so that particles keep their slots.
         compacts: u32,
         batches: u32,
-        /// The births in the batches.
+        /// The slots that the births in the batches take.
         emitted: u32,
         /// The fixed time that it runs to. That is `now`, unless it is a preview, which stops
         /// short, leaves its particles in the spare streams and changes nothing else.
@@ -401,3 +471,10 @@ pub(crate) fn join(halves: UVec2) -> u64 {
 
 /// One, as a fixed time.
 pub(crate) const ONE_STEP: u64 = 1 << 32;
+
+impl Kind {
+    /// The slots that one particle takes.
+    pub(crate) fn slots(&self) -> u32 {
+        1 + self.knots
+    }
+}

@@ -91,7 +91,9 @@ impl Estimator<'_> {
             path = (0..12).map(at).fold(path, Extent::join);
             ends = Some(ends.map_or(at(11), |ends| ends.join(at(11))));
         }
-        let size = self.looks.looks[spawner.kind as usize].size.element_sum();
+        let look = &self.looks.looks[spawner.kind as usize];
+        let size =
+            look.size.element_sum() * if look.mesh == NONE { 1.0 } else { 2.0 * look.mesh_radius };
         let mut whole = path.plus(Extent::around(Vec3::ZERO, Vec3::splat(size / 2.0)));
         for spawner in self.tables.spawners_of(kind) {
             let Some(budget) = self.budget.checked_sub(1) else { break };
@@ -108,7 +110,7 @@ impl Estimator<'_> {
             LINE => turned(spawner.extent).abs() / 2.0,
             _ => widened(spawner.extent) / 2.0 + spawner.radius,
         };
-        whole.plus(Extent::around(Vec3::ZERO, shape))
+        whole.plus(Extent::around(turned(spawner.center), shape))
     }
 }
 

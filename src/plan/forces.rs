@@ -2,14 +2,15 @@
 
 use std::collections::HashMap;
 
-use glam::{DVec3, Vec3};
+use glam::Vec3;
 
 use super::Mover;
+use super::colliders::ColliderBuilder;
 use super::kinds::{KindKey, TableBuilder};
 use super::stiffness::softening_for;
 use crate::Result;
 use crate::layout::sim::*;
-use crate::scene::{self, Action, BoundsMode, Scene, SceneError, Solid, limits};
+use crate::scene::{self, Action, BoundsMode, Scene, SceneError, limits};
 
 /// What changes a force from step to step.
 #[derive(Clone, Debug)]
@@ -53,6 +54,7 @@ pub(crate) struct Fields {
 /// Fills in the forces, colliders and filters.
 pub(crate) fn add(scene: &Scene, builder: &mut TableBuilder) -> Result<Fields> {
     let (mut forces, mut colliders) = (Vec::new(), Vec::new());
+    let mut solids = ColliderBuilder::new(scene);
     let effects = scene.effects.iter().enumerate();
     let lists = effects.map(|(index, effect)| (&effect.force, &effect.collider, Some(index)));
     for (own_forces, own_colliders, effect) in
@@ -66,7 +68,7 @@ pub(crate) fn add(scene: &Scene, builder: &mut TableBuilder) -> Result<Fields> {
         for described in own_colliders {
             share(
                 &mut colliders,
-                collider(described),
+                solids.row(described, &mut builder.tables)?,
                 (),
                 (described.particles.as_deref(), effect),
             );
@@ -104,6 +106,7 @@ pub(crate) fn add(scene: &Scene, builder: &mut TableBuilder) -> Result<Fields> {
     }
 
     let tables = &mut builder.tables;
+    tables.has_paths = scene.collider.iter().any(|collider| !collider.path.0.is_empty());
     tables.forces = forces.iter().map(|(force, _, _)| *force).collect();
     tables.colliders = colliders.iter().map(|(collider, _, _)| *collider).collect();
     let mut known: HashMap<[Vec<u32>; 2], u32> = HashMap::new();
@@ -249,40 +252,4 @@ fn control(control: &scene::Control, step_rate: f64) -> Option<Force> {
     };
     let interval = control.pause_steps(step_rate);
     Some(Force { variant, reach: control.radius, interval, ..Force::default() })
-}
-
-pub(crate) fn collider(collider: &scene::Collider) -> Collider {
-    let (variant, extent) = match collider.solid {
-        Solid::Plane => (PLANE, collider.normal.unwrap_or(Vec3::Y).normalize()),
-        Solid::Sphere => (SPHERE, Vec3::splat(collider.radius.unwrap_or_default())),
-        Solid::Box => (BOX, collider.size.unwrap_or_default() / 2.0),
-    };
-    solid(variant, collider.position, extent, collider.bounce, collider.sliding_friction)
-}
-
-pub(crate) fn solid(
-    variant: u32,
-    position: Vec3,
-    extent: Vec3,
-    bounce: f32,
-    friction: f32,
-) -> Collider {
-    let row = Collider { position, variant, extent, bounce, friction, ..Collider::default() };
-    match variant {
-        PLANE => {
-            let normal = extent.as_dvec3().normalize_or_zero();
-            Collider { low: (normal * normal.dot(as_written(position))).as_vec3(), ..row }
-        }
-        BOX => {
-            let (center, half) = (as_written(position), as_written(2.0 * extent) / 2.0);
-            Collider { low: (center - half).as_vec3(), high: (center + half).as_vec3(), ..row }
-        }
-        _ => Collider { skin: (position.abs().element_sum() + extent.x) * SKIN, ..row },
-    }
-}
-
-/// The shortest decimals that round to `vector`. Faces that are flush in the scene file then stay
-/// flush, however large their boxes are.
-fn as_written(vector: Vec3) -> DVec3 {
-    vector.to_array().map(|part| part.to_string().parse().unwrap_or(f64::from(part))).into()
 }

@@ -10,6 +10,7 @@ use glam::Vec3;
 use super::Tables;
 use super::aiming::Flight;
 use super::colors::{self, Runs};
+use super::facets::Surface;
 use super::lineage::{Duplicates, Lineage};
 use super::looks::{LookBuilder, Looks};
 use super::spawner::{self, Aim, in_steps, span};
@@ -17,12 +18,13 @@ use crate::Result;
 use crate::exact::damping;
 use crate::layout::sim::*;
 use crate::scene::{
-    self, Action, Contact, EARTH, Frame, Paint, Pattern, Report, Scene, SceneError, Spawn,
+    self, Action, Contact, EARTH, Frame, Paint, Pattern, Report, Scene, SceneError, Shape, Spawn,
     SpawnSettings, Trigger, limits, unknown,
 };
 
 /// A burst of this many or fewer is a shape, such as a cross, and density leaves it alone.
 const SMALL_BURST: u64 = 8;
+const DEFAULT_SEGMENTS: u32 = 32;
 
 /// What a row is made from.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -101,6 +103,8 @@ pub(crate) struct TableBuilder<'a> {
     /// One for each row of the kinds.
     flights: Vec<Flight>,
     patterns: Vec<(PatternKey<'a>, u32)>,
+    /// Each shape that has been seen, with whether its colours were wanted.
+    surfaces: Vec<((&'a Shape, bool), Surface)>,
     looks: LookBuilder<'a>,
     color_runs: Runs,
     exhausts: Vec<Exhaust>,
@@ -115,6 +119,7 @@ impl<'a> TableBuilder<'a> {
             rows: HashMap::new(),
             flights: Vec::new(),
             patterns: Vec::new(),
+            surfaces: Vec::new(),
             looks: LookBuilder::default(),
             color_runs: Runs::default(),
             exhausts: Vec::new(),
@@ -126,7 +131,7 @@ impl<'a> TableBuilder<'a> {
         let kind_keys = self.kind_keys.iter().map(|key| (key.effect, key.name.into())).collect();
         Ok(Finished {
             tables: self.tables,
-            looks: self.looks.finish(&self.scene.assets)?,
+            looks: self.looks.finish(self.scene)?,
             names,
             kind_keys,
             exhausts: self.exhausts,
@@ -193,11 +198,15 @@ impl<'a> TableBuilder<'a> {
         }
         let palette_kind =
             if kind.color == Paint::Inherit { parent.palette_kind } else { settings.particle };
+        let inherits = kind.color == Paint::Inherit;
+        let surface = self.surface(settings.shape, inherits).map_err(|error| {
+            SceneError::new(format!("the emitter of `{}`: {error}", settings.particle))
+        })?;
         let row = self.kind(KindKey {
             effect: parent.effect,
             name: settings.particle,
             palette_kind,
-            holds_color: parent.holds_color && kind.color == Paint::Inherit,
+            holds_color: inherits && (parent.holds_color || surface.is_some()),
             gain,
             respawner,
             handled: parent.handled,
@@ -206,7 +215,7 @@ impl<'a> TableBuilder<'a> {
         let name = self.name_of(&self.kind_keys[row as usize]);
         let refusal = |cause: String| SceneError::new(format!("particle `{name}`: {cause}"));
         let aimed = spawner::row(settings, aim, &self.flights[row as usize]).map_err(refusal)?;
-        let mut spawner = Spawner { kind: row, ..aimed };
+        let mut spawner = Spawner { kind: row, ..surface.map_or(aimed, |it| it.shaping(aimed)) };
         if let Some(pattern) = settings.pattern {
             spawner.points = if settings.points == settings.count {
                 count.min(1 << 20)
@@ -221,6 +230,15 @@ impl<'a> TableBuilder<'a> {
             spawner.first_point = self.pattern(key).map_err(refusal)?;
         }
         Ok(ThinnedSpawner { spawner, count, rate, share })
+    }
+
+    fn surface(&mut self, shape: &'a Shape, colored: bool) -> Result<Option<Surface>, SceneError> {
+        if let Some(&(_, known)) = self.surfaces.iter().find(|(key, _)| *key == (shape, colored)) {
+            return Ok(Some(known));
+        }
+        let surface = Surface::new(shape, colored, &self.scene.assets, &mut self.tables)?;
+        self.surfaces.extend(surface.map(|surface| ((shape, colored), surface)));
+        Ok(surface)
     }
 
     /// The first of the points for `key`.
@@ -274,6 +292,7 @@ impl<'a> TableBuilder<'a> {
             ..self.motion(kind, &spawns, key)
         };
         self.tables.kinds.push(motion);
+        self.tables.has_ribbons |= motion.knots > 0;
         let seconds = kind.lifetime.unwrap_or_default().mean() + kind.delay.mean();
         self.flights.push(Flight::new(
             motion,
@@ -284,7 +303,14 @@ impl<'a> TableBuilder<'a> {
             control.action == Action::Steer && key.is_among(control.particles.as_deref(), None)
         });
         let turn = steering.map_or(0.0, |control| control.turn.unwrap_or(180.0));
-        self.looks.add(kind, &motion, paint, key.gain.map_or(1.0, f64::from_bits), turn);
+        self.looks.add(
+            self.scene,
+            kind,
+            &motion,
+            paint,
+            key.gain.map_or(1.0, f64::from_bits),
+            turn,
+        )?;
 
         let key = KindKey { holds_color: key.holds_color || colors::has_gradient(kind), ..key };
         let mut duplicates = Duplicates::default();
@@ -330,7 +356,10 @@ impl<'a> TableBuilder<'a> {
             (BORN_DORMANT, kind.dormant),
             (INHERITS_TINT, key.palette_kind != key.name || key.holds_color),
         ];
+        let (knots, knot_steps) = kind.ribbon.as_ref().map_or((0, 1), |it| knots(self.scene, it));
         Kind {
+            knots,
+            knot_steps,
             gravity,
             drag: kind.drag,
             wind,
@@ -383,6 +412,19 @@ impl<'a> TableBuilder<'a> {
             ..spawner
         })
     }
+}
+
+/// The knots that `ribbon` needs, and the steps from one to the next.
+fn knots(scene: &Scene, ribbon: &scene::Ribbon) -> (u32, u32) {
+    let steps = in_steps(ribbon.seconds, scene.step_rate).ceil().max(1.0) as u32;
+    let most = ribbon.segments.unwrap_or(DEFAULT_SEGMENTS);
+    let knot_steps = steps.div_ceil(most);
+    let segments = if scene.tunable { most } else { steps.div_ceil(knot_steps) };
+    let collides =
+        !scene.collider.is_empty() || scene.effects.iter().any(|it| !it.collider.is_empty());
+    // Each bounce or jump takes one more.
+    let spare = if collides || scene.bounds.is_some() { (segments / 4).max(4) } else { 0 };
+    (2 + segments + spare, knot_steps)
 }
 
 /// The gravity and the wind on the kind `name` of `effect`, when the scene's forces are `forces`.

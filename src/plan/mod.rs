@@ -7,17 +7,21 @@
 mod aiming;
 mod ballistics;
 mod capacity;
+pub(crate) mod colliders;
 mod colors;
 mod emitters;
 mod extent;
+mod facets;
 pub(crate) mod forces;
 mod given;
 mod kinds;
 mod lights;
 mod lineage;
 mod looks;
+mod meshes;
 mod path;
 mod peak;
+mod rate;
 mod retune;
 mod schedule;
 mod shared;
@@ -36,6 +40,7 @@ pub(crate) use forces::Driver;
 pub(crate) use kinds::gravity_and_wind;
 pub(crate) use lights::TimedLight;
 pub(crate) use looks::Looks;
+pub(crate) use meshes::Meshes;
 pub(crate) use path::{Mover, Segment, follow};
 pub use peak::Peak;
 pub(crate) use peak::descendants;
@@ -86,6 +91,8 @@ pub(crate) struct Compiled {
     pub custom: Vec<String>,
     /// What moves each force.
     pub drivers: Vec<forces::Driver>,
+    /// The row of each collider that moves, and what moves it.
+    pub collider_paths: Vec<(usize, Mover)>,
     /// The spawners that follow a steered heading.
     pub exhausts: Vec<kinds::Exhaust>,
     pub lights: lights::Lights,
@@ -129,7 +136,7 @@ impl Plan {
         let end = schedule::find_spans(all, &given, &tables);
         let end = schedules.iter().map(Schedule::end).fold(end.max(1.0), f64::max);
         let peak = peak::predict(&tables, &schedules, &given, scene.step_rate);
-        let capacity = Capacity::new(&scene, peak, &schedules, given.len() as u64)?;
+        let capacity = Capacity::new(&scene, &tables, peak, &schedules, &given)?;
         let headroom = if peak.is_none() { peak::headroom(&tables, &schedules, &given) } else { 0 };
         // A show with nothing but armed cues is framed as if they were fired from the origin.
         let unfired = armed.values().filter(|_| scene.is_show() && scene.cues.is_empty());
@@ -137,6 +144,7 @@ impl Plan {
         let extent = extent::estimate(&scene, &tables, &looks, framed, &given);
         let lights = lights::Lights::of(&scene);
         let compiled = Compiled {
+            collider_paths: colliders::paths(&scene),
             photos: Photos::new(&scene.render, &scene.assets)?,
             scene,
             tables,
@@ -187,28 +195,31 @@ impl Plan {
 
     /// Whether the order of its sprites shows, which it does if any covers what is behind it.
     pub(crate) fn needs_order(&self) -> bool {
-        !self.scene().render.guides.is_empty()
-            || self.compiled().looks.looks.iter().any(|look| look.cover > 0.0)
+        self.has_guides() || self.compiled().looks.looks.iter().any(|look| look.cover > 0.0)
+    }
+
+    /// Whether it has guides that are drawn as sprites.
+    pub(crate) fn has_guides(&self) -> bool {
+        self.scene().render.guides.iter().any(|guide| *guide != crate::scene::Guide::Solids)
     }
 
     /// The most particles that the scene can ask to have live, or `None` if it has no bound.
     pub fn peak(&self) -> Option<Peak> {
-        self.compiled.peak
+        let shown = |time: f64| (time - self.scene().start_time).max(0.0);
+        self.compiled.peak.map(|peak| Peak { time: shown(peak.time), ebb: shown(peak.ebb), ..peak })
     }
 
     /// Where the window loops and a video ends: the scene's `duration`, or else when all has
     /// died. `None` if that never happens.
     pub fn duration(&self) -> Option<f64> {
-        let end = self.compiled.end;
-        self.compiled
-            .scene
-            .duration
-            .or(end.is_finite().then(|| end / self.compiled.scene.step_rate))
+        let Compiled { scene, end, .. } = &*self.compiled;
+        let left = (end / scene.step_rate - scene.start_time).max(scene.step_rate.recip());
+        scene.duration.or(end.is_finite().then_some(left))
     }
 
     /// The most batches of births that one step can have.
     pub(crate) fn max_batches(&self) -> usize {
-        self.compiled.max_batches
+        self.room_for(self.compiled.max_batches).min(crate::scene::limits::BATCHES)
     }
 
     /// The name of the kind in [`Particle::kind`](crate::Particle::kind).
@@ -216,14 +227,34 @@ impl Plan {
         self.compiled.names.get(kind as usize).map_or("", String::as_str)
     }
 
-    /// The number of steps that is nearest to `time`.
+    /// The number of steps that is nearest to `time`. Those of any `start_time` count.
     pub fn steps_to(&self, time: f64) -> u64 {
-        (time * self.compiled.scene.step_rate).round() as u64
+        (self.elapsed(time) * self.compiled.scene.step_rate).round() as u64
     }
 
     /// The last step that ends at or before `time`, which is the one to draw `time` from.
     pub fn step_showing(&self, time: f64) -> u64 {
-        in_steps(time, self.compiled.scene.step_rate).floor() as u64
+        self.in_steps(time).floor() as u64
+    }
+
+    /// The time at the end of `step`.
+    pub fn time_of(&self, step: u64) -> f64 {
+        step as f64 / self.scene().step_rate - self.scene().start_time
+    }
+
+    /// How long it has run at `time`, which is what the times in its file count.
+    pub(crate) fn elapsed(&self, time: f64) -> f64 {
+        time + self.scene().start_time
+    }
+
+    /// The same in steps.
+    pub(crate) fn in_steps(&self, time: f64) -> f64 {
+        in_steps(self.elapsed(time), self.scene().step_rate)
+    }
+
+    /// The rows that a buffer has for a table of this `length`, which tuning can change.
+    pub(crate) fn room_for(&self, length: usize) -> usize {
+        if self.scene().tunable { (2 * length).max(1024).next_power_of_two() } else { length }
     }
 }
 

@@ -23,6 +23,8 @@ const LOOK_AHEAD: f64 = 128.0;
 pub struct Peak {
     /// How many.
     pub particles: u64,
+    /// The most slots that they take, with those of their ribbons.
+    pub slots: u64,
     /// About when, in seconds.
     pub time: f64,
     /// When, after that, fewer than a quarter as many are left; infinite if that never happens.
@@ -90,6 +92,8 @@ struct Predictor<'a> {
     likely: bool,
     /// Whether it estimates where there is no bound: see [`headroom`].
     estimates: bool,
+    /// Whether it counts slots, and not particles.
+    in_slots: bool,
     /// `Some(None)` for a kind that has no bound, or that is being worked out.
     known: Vec<Option<Option<Curve>>>,
 }
@@ -129,6 +133,9 @@ impl Predictor<'_> {
             true => Curve((0..longest.ceil() as usize).map(survival).chain([0.0]).collect()),
             false => Curve(vec![1.0]),
         };
+        if self.in_slots {
+            total.0.iter_mut().for_each(|value| *value *= f64::from(kind.slots()));
+        }
         for spawner in spawners {
             let child = self.family(spawner.kind)?;
             let bins = |time: glam::UVec2| join(time) as f64 / ONE_STEP as f64 / width;
@@ -189,8 +196,9 @@ impl Predictor<'_> {
         } else if schedule.bursts > 1 {
             own.add(&self.stream(&family, [from, to], self.width / schedule.interval, count)?, 1.0);
         }
-        if schedule.rate > 0.0 {
-            let per_bin = schedule.rate * self.width.min(schedule.stop - schedule.start);
+        for (span, rate) in schedule.greatest_rates() {
+            let per_bin = rate * self.width.min(span[1] - span[0]);
+            let [from, to] = span.map(|time| time / self.width - offset);
             own.add(&self.stream(&family, [from, to], per_bin, 1.0)?, 1.0);
         }
         Some(own)
@@ -243,14 +251,33 @@ pub(crate) fn predict(
 ) -> Option<Peak> {
     let width = bin_width(tables, schedules);
     let known = vec![None; tables.kinds.len()];
-    let predictor =
-        |likely: bool| Predictor { tables, width, likely, estimates: false, known: known.clone() };
-    let mut worst = predictor(false);
-    let (sure, likely) = rayon::join(|| worst.top(schedules), || predictor(true).top(schedules));
-    let ((sure, ..), (mean, bin, ebb)) = (sure?, likely?);
-    let besides = worst.top_of_given(given)?.ceil();
-    let particles = ((sure + 1e-6).floor().min(mean + 7.0 * mean.sqrt() + 20.0) + besides) as u64;
-    Some(Peak { particles, time: bin as f64 * width / step_rate, ebb: ebb * width / step_rate })
+    let bound = |in_slots: bool| {
+        let predictor = |likely: bool| Predictor {
+            tables,
+            width,
+            likely,
+            estimates: false,
+            in_slots,
+            known: known.clone(),
+        };
+        let mut worst = predictor(false);
+        let (sure, likely) =
+            rayon::join(|| worst.top(schedules), || predictor(true).top(schedules));
+        let ((sure, ..), (mean, bin, ebb)) = (sure?, likely?);
+        let besides = worst.top_of_given(given)?.ceil();
+        let largest =
+            tables.kinds.iter().map(Kind::slots).max().filter(|_| in_slots).map_or(1.0, f64::from);
+        let likely = mean + 7.0 * (mean * largest).sqrt() + 20.0 * largest;
+        Some((((sure + 1e-6).floor().min(likely) + besides) as u64, bin, ebb))
+    };
+    let (particles, bin, ebb) = bound(false)?;
+    let slots = if tables.has_ribbons { bound(true)?.0 } else { particles };
+    Some(Peak {
+        particles,
+        slots,
+        time: bin as f64 * width / step_rate,
+        ebb: ebb * width / step_rate,
+    })
 }
 
 /// An estimate of the most children that can appear while a count is on its way back from the GPU.
@@ -259,7 +286,8 @@ pub(crate) fn predict(
 /// spawning stops after [`LOOK_AHEAD`] steps.
 pub(crate) fn headroom(tables: &Tables, schedules: &[Schedule], given: &[Particle]) -> u64 {
     let (width, known) = (bin_width(tables, schedules), vec![None; tables.kinds.len()]);
-    let mut predictor = Predictor { tables, width, likely: true, estimates: true, known };
+    let mut predictor =
+        Predictor { tables, width, likely: true, estimates: true, in_slots: true, known };
     let emitted = predictor.top(schedules).map_or(0.0, |(top, ..)| top);
     (emitted + predictor.top_of_given(given).unwrap_or(0.0)).min(u32::MAX.into()) as u64
 }
@@ -267,7 +295,8 @@ pub(crate) fn headroom(tables: &Tables, schedules: &[Schedule], given: &[Particl
 /// The same estimate for one particle of the kind `row`.
 pub(crate) fn descendants(tables: &Tables, row: u32) -> f64 {
     let (width, known) = (bin_width(tables, &[]), vec![None; tables.kinds.len()]);
-    let mut predictor = Predictor { tables, width, likely: true, estimates: true, known };
+    let mut predictor =
+        Predictor { tables, width, likely: true, estimates: true, in_slots: true, known };
     predictor.emitted(row).map_or(0.0, |curve| curve.0.into_iter().fold(0.0, f64::max))
 }
 

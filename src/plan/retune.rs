@@ -23,6 +23,7 @@ impl Compiled {
         let (old_tables, tables) = (&self.tables, &new.tables);
         let kept = [
             (self.scene.step_rate == new.scene.step_rate, "`step_rate`"),
+            (self.scene.start_time == new.scene.start_time, "`start_time`"),
             (self.scene.particle.keys().eq(new.scene.particle.keys()), "which kinds there are"),
             (self.names == new.names && self.kind_keys == new.kind_keys, BIRTHS),
             (
@@ -36,6 +37,10 @@ impl Compiled {
             (
                 agree(&old_tables.kinds, &tables.kinds, |kind| kind.tint.color_bits),
                 "whether a colour is inherited from a gradient",
+            ),
+            (
+                agree(&old_tables.kinds, &tables.kinds, |kind| kind.knots),
+                "the segments of a ribbon",
             ),
             (
                 self.force_rows == new.force_rows
@@ -82,7 +87,9 @@ impl Plan {
     pub(crate) fn retuned(&self, new: &Self) -> Self {
         let (stated, wanted) = (new.scene().capacity.is_some(), new.capacity());
         let lingering = self.peak().filter(|_| !self.compiled.counts_as(&new.compiled));
-        let slots = u64::from(wanted) + lingering.map_or(0, |peak| peak.particles);
+        // The room that a tunable plan has to spare is there to be used up.
+        let needed = new.peak().filter(|_| self.scene().tunable && !stated).map(|peak| peak.slots);
+        let slots = needed.unwrap_or(wanted.into()) + lingering.map_or(0, |peak| peak.slots);
         let capacity =
             self.capacity.doubled(slots, if stated { wanted } else { self.capacity.ceiling });
         let mut plan =
@@ -112,8 +119,8 @@ impl Plan {
             && agree(&old.schedules, &new.schedules, |it| {
                 it.mover.as_ref().map(|mover| (mover.path.0.clone(), mover.period))
             })
-            && (&old.tables.spawners, &old.tables.points)
-                == (&new.tables.spawners, &new.tables.points)
+            && (&old.tables.spawners, &old.tables.points, &old.tables.facets)
+                == (&new.tables.spawners, &new.tables.points, &new.tables.facets)
             && old.given == new.given
     }
 }

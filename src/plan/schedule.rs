@@ -4,6 +4,7 @@ use glam::Vec3;
 
 use super::kinds::{KindKey, TableBuilder, ThinnedSpawner};
 use super::lineage::Lineage;
+use super::rate::RateCurve;
 use super::spawner::{Aim, in_steps};
 use super::{Mover, Tables};
 use crate::Result;
@@ -15,6 +16,10 @@ use crate::scene::{BoundsMode, Cue, Curve, Emitter, Scene};
 
 /// An emitter with this many births is a crowd, which density thins even if it has children.
 const CROWD: f64 = 1000.0;
+/// A step's births at a rate that follows a curve are cut into this many runs, each evenly spaced.
+const CURVED_RUNS: u64 = 8;
+/// The peak takes such a rate at its highest in each of this many pieces.
+const PEAK_PIECES: u8 = 48;
 
 /// An emitter in time, which is in steps.
 #[derive(Clone, Debug)]
@@ -28,8 +33,10 @@ pub(crate) struct Schedule {
     pub(crate) stop: f64,
     pub(crate) bursts: u64,
     pub(crate) interval: f64,
-    /// Births a step.
+    /// Births a step; the most, if they follow a curve.
     pub(crate) rate: f64,
+    /// That curve, and the time from which it is read.
+    curve: Option<(RateCurve, f64)>,
     /// When that rate began, and the births that were due by then.
     since: f64,
     due: f64,
@@ -82,7 +89,8 @@ impl Schedule {
         let [start, stop, epoch, since, open_until] =
             [self.start, self.stop, self.epoch, self.since, self.open_until]
                 .map(|time| time + steps);
-        Self { seed, start, stop, epoch, since, open_until, ..self.clone() }
+        let curve = self.curve.clone().map(|(curve, origin)| (curve, origin + steps));
+        Self { seed, start, stop, epoch, since, open_until, curve, ..self.clone() }
     }
 
     /// The same, but on a path that keeps its time.
@@ -105,8 +113,9 @@ impl Schedule {
         let since = time.max(self.since);
         self.due = match self.spread_out {
             true => self.totals(time).1 as f64,
-            false => self.due + (since.min(self.stop) - self.since).max(0.0) * self.rate,
+            false => self.due_by(since),
         };
+        self.curve = None;
         (self.since, self.rate, self.stop, self.spread_out) = (since, rate, self.open_until, false);
     }
 
@@ -115,15 +124,63 @@ impl Schedule {
         let timing = |it: &Self| {
             (it.spawner, it.count, it.bursts, [it.start, it.stop, it.interval, it.rate])
         };
-        timing(self) == timing(other)
+        timing(self) == timing(other) && self.curve == other.curve
     }
 
     /// Whether both are streams, and have the same timing but for their rates.
     pub fn streams_as(&self, other: &Self) -> bool {
-        let streams = |it: &Self| it.rate > 0.0 && !it.spread_out;
+        let streams = |it: &Self| it.rate > 0.0 && !it.spread_out && it.curve.is_none();
         streams(self)
             && streams(other)
             && Self { rate: other.rate, ..self.clone() }.is_timed_as(other)
+    }
+
+    /// The single births that are due by `time`, with the fraction of the next.
+    fn due_by(&self, time: f64) -> f64 {
+        let until = time.min(self.stop).max(self.since);
+        self.due
+            + match &self.curve {
+                Some((curve, origin)) => curve.due(until - origin) - curve.due(self.since - origin),
+                None => (until - self.since) * self.rate,
+            }
+    }
+
+    /// A rate that it keeps up from start to stop.
+    pub fn least_rate(&self) -> f64 {
+        if self.curve.is_some() { 0.0 } else { self.rate }
+    }
+
+    /// Stretches of time that hold all its single births, each with the highest rate in it.
+    pub fn greatest_rates(&self) -> Vec<([f64; 2], f64)> {
+        let mut stretches = vec![([self.start, self.stop], self.rate)];
+        if let Some((curve, origin)) = &self.curve {
+            let (steady, rate) = curve.tail();
+            let steady = (origin + steady).min(self.stop).max(self.start);
+            let at = |piece: u8| {
+                self.start + (steady - self.start) * f64::from(piece) / f64::from(PEAK_PIECES)
+            };
+            let piece = |index: u8| {
+                (
+                    [at(index), at(index + 1)],
+                    curve.greatest(at(index) - origin, at(index + 1) - origin),
+                )
+            };
+            stretches = (0..PEAK_PIECES).map(piece).chain([([steady, self.stop], rate)]).collect();
+            stretches.retain(|([from, to], _)| from < to);
+        }
+        stretches.retain(|(_, rate)| *rate > 0.0);
+        stretches
+    }
+
+    /// Piece `index` of `run`, whose first birth is single birth `first`, at the times of the curve.
+    fn curved(&self, run: Run, first: u64, index: u64, [from, to]: [f64; 2]) -> Run {
+        let Some((curve, origin)) = &self.curve else { return run };
+        let [start, end] = [index, index + 1].map(|piece| run.count * piece / CURVED_RUNS);
+        let before = curve.due(self.since - origin) - self.due + first as f64;
+        let [time, last] = [start + 1, end]
+            .map(|birth| (origin + curve.time_of(before + birth as f64)).clamp(from, to));
+        let (count, number) = (end - start, run.number.wrapping_add(start as u32));
+        Run { number, count, time, spacing: (last - time) / (count.max(2) - 1) as f64, ..run }
     }
 
     /// The bursts and the single births that there have been by `time`.
@@ -136,7 +193,7 @@ impl Schedule {
         let singles = match self.spread_out {
             true if time >= self.stop => self.count,
             true => (whole(elapsed * self.rate) + 1).min(self.count),
-            false => whole(self.due + (time.min(self.stop) - self.since).max(0.0) * self.rate),
+            false => whole(self.due_by(time)),
         };
         (whole(elapsed / self.interval).saturating_add(1).min(self.bursts), singles)
     }
@@ -144,6 +201,8 @@ impl Schedule {
     /// The births after `from`, up to and including `to`.
     pub fn runs(&self, from: f64, to: f64) -> impl Iterator<Item = Run> {
         let ((first_burst, first), (bursts, singles)) = (self.totals(from), self.totals(to));
+        // Where a curve is flat, rounding could take its integral back.
+        let singles = singles.max(first);
         let bursts = (first_burst..bursts).map(|burst| Run {
             family: descend(self.seed, burst as u32),
             number: burst.wrapping_mul(self.count).checked_rem(self.points.into()).unwrap_or(0)
@@ -153,16 +212,18 @@ impl Schedule {
             spacing: 0.0,
         });
         // Each 2^32 births are a family of their own.
-        let streams = (first >> 32..=singles >> 32).map(move |family| {
+        let (span, pieces) = ([from, to], if self.curve.is_some() { CURVED_RUNS } else { 1 });
+        let streams = (first >> 32..=singles >> 32).flat_map(move |family| {
             let (from, to) = (first.max(family << 32), singles.min((family + 1) << 32));
-            Run {
+            let run = Run {
                 family: descend(!self.seed, family as u32),
                 number: from as u32,
                 count: to - from,
                 time: self.since
                     + ((from + u64::from(!self.spread_out)) as f64 - self.due) / self.rate,
                 spacing: self.rate.recip(),
-            }
+            };
+            (0..pieces).map(move |index| self.curved(run, from, index, span))
         });
         bursts.chain(streams).filter(|run| run.count > 0)
     }
@@ -205,7 +266,7 @@ pub(super) fn schedule<'a>(
     builder.tables.spawners.push(Spawner::default());
     let recycles = scene.bounds.as_ref().is_some_and(|bounds| bounds.mode == BoundsMode::Recycle);
     let respawner = if recycles && started == Start::Scheduled { row as u32 } else { NONE };
-    let crowd = cue.is_none() && emitter.rate.max(emitter.count.0 as f64) >= CROWD;
+    let crowd = cue.is_none() && emitter.settings().rate.max(emitter.count.0 as f64) >= CROWD;
     let mut parent = KindKey::root(cue.map(|cue| cue.instance), &emitter.particle);
     parent.handled = started == Start::Handled;
     let ThinnedSpawner { spawner, count, rate, share } =
@@ -242,7 +303,15 @@ pub(super) fn schedule<'a>(
         (stop, rate) = (stop.min(spread_until), (count - 1) as f64 / (spread_until - start));
         count = count.min(((stop - start) * rate + 1.0 + 1e-6) as u64);
     }
-    let streams = max_streams(mover.as_ref(), scene.step_rate, rate);
+    let mut streams = max_streams(mover.as_ref(), scene.step_rate, rate);
+    let curve = RateCurve::new(&emitter.rate_curve, emitter.period, share, scene.step_rate)
+        .filter(|_| rate > 0.0 && !spread_out);
+    if let Some(curve) = &curve {
+        streams += 2 * CURVED_RUNS as usize;
+        if let ((end, 0.0), ..=1) = (curve.tail(), bursts) {
+            stop = stop.min((steps(delay) + end).max(start));
+        }
+    }
     Ok(Schedule {
         spawner: row as u32,
         count,
@@ -252,6 +321,7 @@ pub(super) fn schedule<'a>(
         bursts,
         interval,
         rate,
+        curve: curve.map(|curve| (curve, steps(delay))),
         since: start,
         due: 0.0,
         open_until,

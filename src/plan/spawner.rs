@@ -5,7 +5,7 @@ use std::f32::consts::{PI, TAU};
 use glam::{Mat3, Vec2, Vec3, Vec4};
 
 use super::aiming::Flight;
-use crate::exact::{quaternion_rotate3, random};
+use crate::exact::{quaternion_product, quaternion_rotate3, random};
 use crate::layout::sim::{BOX, LINE, POINT, RING, SHELL, SPHERE, Spawner};
 use crate::scene::{Cue, Pattern, Range, Shape, SpawnSettings};
 
@@ -32,6 +32,14 @@ pub(crate) fn rotation(axis: Vec3, degrees: f32) -> Mat3 {
 pub(crate) fn quaternion(axis: Vec3, degrees: f32) -> Vec4 {
     let (sin, cos) = libm::sincos(f64::from(degrees).to_radians() / 2.0);
     (axis * sin as f32).extend(cos as f32)
+}
+
+/// The quaternion that turns by these `degrees` about x, then y, then z.
+pub(crate) fn euler_turn(degrees: Vec3) -> Vec4 {
+    let [x, y, z] = [0, 1, 2].map(|axis| quaternion(Vec3::AXES[axis], degrees[axis]));
+    // A GPU would flush the products of smaller parts.
+    quaternion_product(z, quaternion_product(y, x))
+        .map(|part| if part.abs() < 1e-9 { 0.0 } else { part })
 }
 
 /// How a cue points its effect's emitters.
@@ -81,10 +89,13 @@ fn versine(degrees: f32) -> f32 {
 }
 
 /// `shape` as the `shape`, `extent`, `radius` and `hollow` of a spawner.
-pub(crate) fn shape(shape: Shape) -> (u32, Vec3, f32, f32) {
+pub(crate) fn shape(shape: &Shape) -> (u32, Vec3, f32, f32) {
     let level = |normal: Option<Vec3>| normal.unwrap_or(Vec3::Y).normalize();
-    match shape {
-        Shape::Point {} => (POINT, Vec3::ZERO, 0.0, 0.0),
+    match *shape {
+        // The facets of the last three take the place of this.
+        Shape::Point {} | Shape::Mesh { .. } | Shape::Image { .. } | Shape::Text { .. } => {
+            (POINT, Vec3::ZERO, 0.0, 0.0)
+        }
         Shape::Line { size } => (LINE, size, 0.0, 0.0),
         Shape::Box { size } => (BOX, size, 0.0, 0.0),
         Shape::Disc { radius, normal } => (RING, level(normal), radius, 0.0),

@@ -8,7 +8,8 @@ use super::shared::Shared;
 use crate::exact::Probe;
 use crate::layout::Particle;
 use crate::layout::sim::{
-    BURST, COLLISION, Collider, FIRING_MASK, FiringRow, Force, HANDLED, Kind, Spawner,
+    BURST, COLLISION, Collider, FIRING_MASK, Face, Facet, FiringRow, Force, HANDLED, Kind, Node,
+    Spawner,
 };
 
 /// The row and the probe of each call of a twin.
@@ -21,7 +22,15 @@ pub(crate) struct Tables {
     pub spawners: Shared<Spawner>,
     pub forces: Vec<Force>,
     pub colliders: Vec<Collider>,
-    /// The directions of all patterns, with the axis along z.
+    /// The trees of the mesh colliders, and their triangles.
+    pub nodes: Shared<Node>,
+    pub faces: Shared<Face>,
+    /// Whether any collider follows a path.
+    pub has_paths: bool,
+    /// Whether any kind has knots.
+    pub has_ribbons: bool,
+    pub facets: Shared<Facet>,
+    /// The directions of all patterns, with the axis along z, and the corners of facets.
     pub points: Shared<Vec4>,
     /// The palettes and gradients that held colours are made from. A stop has its place in `w`.
     pub colors: Shared<Vec4>,

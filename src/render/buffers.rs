@@ -8,7 +8,8 @@ use crate::layout::BufferLayout;
 use crate::layout::dispatch::DispatchArgs;
 use crate::layout::look::{Key, Look};
 use crate::layout::sim::{Collider, FiringRow};
-use crate::layout::sprite::PackedSprite;
+use crate::layout::solid::Instance;
+use crate::layout::sprite::{Extension, PackedSprite};
 use crate::plan::{Compiled, Plan};
 use crate::scene::limits;
 use crate::sort::Sorter;
@@ -122,7 +123,7 @@ impl Sizes {
         max_bytes: u64,
         forced: bool,
     ) -> Self {
-        let guides = if plan.scene().render.guides.is_empty() { 0 } else { Plan::MAX_GUIDES };
+        let guides = if plan.has_guides() { Plan::MAX_GUIDES } else { 0 };
         let sprites = plan.capacity().saturating_add(guides).max(1);
         let [tile, run_length, stride, pairs_per_thread, scan_size, patch] =
             if threads == Threads::Wide {
@@ -134,7 +135,14 @@ impl Sizes {
         let (pairs, batches) =
             (pairs.next_multiple_of(run_length), batches.max(if forced { 32 } else { 1 }));
         // lavapipe would compile the sampling of an image once for each pixel of a patch.
-        let patch = if plan.compiled().looks.atlas.cells.is_empty() { patch } else { 1 };
+        let looks = &plan.compiled().looks;
+        let patch = if !looks.atlas.cells.is_empty() {
+            1
+        } else if looks.extends_sprites() {
+            patch.min(2)
+        } else {
+            patch
+        };
         let first_buffer_sprites =
             (max_bytes / size_of::<PackedSprite>() as u64).min(sprites.into()) as u32;
         // The masks of the largest picture have to fit in a buffer.
@@ -202,6 +210,7 @@ fn tile_list_size(sprites: u32, threads: Threads, max_bytes: u64) -> (u32, u32) 
 pub(super) struct SpriteBytes {
     /// The second holds the sprites that the first has no room for.
     pub packed: [u64; 2],
+    pub extensions: u64,
     pub boxes: u64,
     pub keys: u64,
     pub order: u64,
@@ -215,17 +224,31 @@ impl SpriteBytes {
         Self {
             packed: [first, (sizes.sprites - first).max(1)]
                 .map(|count| size_of::<PackedSprite>() as u64 * u64::from(count)),
-            boxes: words(true) + words(options.softness.is_some()),
-            keys: words(sorts || !plan.scene().render.guides.is_empty()),
+            extensions: words(plan.compiled().looks.extends_sprites()) / 4
+                * size_of::<Extension>() as u64,
+            boxes: words(true) + words(is_occluded(plan, options)),
+            keys: words(sorts || plan.has_guides()),
             order: words(sorts),
         }
     }
 }
 
+/// Whether a depth buffer hides sprites: the host's, or that of the solids.
+pub(super) fn is_occluded(plan: &Plan, options: &Options) -> bool {
+    options.softness.is_some() || plan.compiled().looks.has_solids()
+}
+
+/// The most instances of meshes.
+pub(super) fn instance_room(plan: &Plan) -> u64 {
+    let looks = &plan.compiled().looks;
+    looks.colliders.len() as u64 + if looks.has_mesh_kinds() { plan.capacity().into() } else { 0 }
+}
+
 /// Whether any streak can meet a collider.
 pub(super) fn has_walls(plan: &Plan) -> bool {
     let Compiled { looks, tables, .. } = plan.compiled();
-    !tables.colliders.is_empty() && looks.looks.iter().any(|look| look.streak > 0.0)
+    let streaks = plan.scene().tunable || looks.looks.iter().any(|look| look.streak > 0.0);
+    streaks && !tables.colliders.is_empty()
 }
 
 /// The tables that projection reads. The last three are for streaks that meet colliders.
@@ -234,8 +257,8 @@ pub(super) fn looks_layout(plan: &Plan) -> BufferLayout {
     let walls = usize::from(has_walls(plan));
     BufferLayout::new("Looks")
         .array::<Look>("looks", looks.looks.len())
-        .array::<Key>("keys", looks.keys.len())
-        .array::<Vec4>("colors", looks.colors.len())
+        .array::<Key>("keys", plan.room_for(looks.keys.len()))
+        .array::<Vec4>("colors", plan.room_for(looks.colors.len()))
         .array::<FiringRow>("firings", tables.max_firings())
         .array::<Collider>("colliders", walls * tables.colliders.len())
         .array::<UVec2>("collider_entries", walls * tables.kinds.len())
@@ -247,11 +270,18 @@ impl Plan {
     pub fn memory_bytes(&self) -> u64 {
         let options = Options::from(wgpu::TextureFormat::Rgba8UnormSrgb);
         let sizes = Sizes::new(self, Threads::Wide, 1, u64::MAX, false);
-        let SpriteBytes { packed, boxes, keys, order } = SpriteBytes::new(self, sizes, &options);
+        let SpriteBytes { packed, extensions, boxes, keys, order } =
+            SpriteBytes::new(self, sizes, &options);
         let sort = if options.sorts(self) { Sorter::scratch_bytes(sizes.sprites) } else { 0 };
         let atlas = Pages::new(&self.compiled().looks.atlas, limits::TEXTURE_SIDE).bytes();
         let tables = looks_layout(self).size() + sizes.bins_layout().size() + atlas;
+        let meshes = &self.compiled().looks.meshes;
+        let geometry = size_of_val(&meshes.vertices[..]) + size_of_val(&meshes.indices[..]);
+        // Each instance is sorted as a key and a value.
+        let solids = instance_room(self) * (size_of::<Instance>() as u64 + 16) + geometry as u64;
         crate::sim::memory_bytes(self)
+            + extensions
+            + solids
             + packed[0]
             + packed[1]
             + boxes

@@ -4,7 +4,7 @@ use glam::{UVec2, Vec2};
 use wgpu::{BindingResource, TextureView};
 
 use super::fullscreen::{
-    RenderKernel, bytes_of_view, draw_fullscreen, finest_format, size_of_view,
+    Light, RenderKernel, bytes_of_view, draw_fullscreen, finest_format, size_of_view,
 };
 use crate::gpu::{Gpu, Shader, ShaderSource};
 use crate::layout::frame::Backdrop;
@@ -36,7 +36,7 @@ impl Film {
         &mut self,
         gpu: &Gpu,
         encoder: &mut wgpu::CommandEncoder,
-        (light, canvas): (&TextureView, Option<&wgpu::Buffer>),
+        light: Light,
         (size, share): (UVec2, f32),
         source: impl FnOnce() -> ShaderSource,
     ) {
@@ -47,7 +47,7 @@ impl Film {
         let weights = Vec2::new(share, std::mem::replace(&mut self.exposed, true).into());
         let uniforms = Backdrop { size: size.as_vec2(), weights, ..Backdrop::default() };
         gpu.upload(encoder, &[(&self.uniforms, 0, bytemuck::bytes_of(&uniforms))]);
-        let kernel = self.kernels[usize::from(canvas.is_some())].get_or_insert_with(|| {
+        let kernel = self.kernels[usize::from(light.canvas.is_some())].get_or_insert_with(|| {
             Shader::new(gpu, "expose", &source()).render_kernel(
                 ["fullscreen", "expose"],
                 format.into(),
@@ -56,12 +56,9 @@ impl Film {
             )
         });
         self.sums.reverse();
-        let mut resources = vec![
-            ("source", BindingResource::TextureView(light)),
-            ("exposed", BindingResource::TextureView(&self.sums[1])),
-            ("backdrop", self.uniforms.as_entire_binding()),
-        ];
-        resources.extend(canvas.map(|canvas| ("canvas", canvas.as_entire_binding())));
+        let mut resources = light.resources();
+        resources.push(("exposed", BindingResource::TextureView(&self.sums[1])));
+        resources.push(("backdrop", self.uniforms.as_entire_binding()));
         let bound = kernel.bind(&resources);
         gpu.timers
             .render(encoder, "expose", &self.sums[0], false, |pass| draw_fullscreen(&bound, pass));

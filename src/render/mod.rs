@@ -3,7 +3,7 @@
 //! Particles are projected to sprites, culled, and sorted back to front if their order shows. One
 //! of two paths then blends all of them, sparks and smoke together, into linear light:
 //! tiles in compute, or instanced quads. Where the rasteriser cannot blend 32-bit floats, masks
-//! stand in for the quads. Bloom, the backdrop and the tonemap finish the picture in the host's pass.
+//! stand in for the quads. Solids are drawn first, and lie under them. Bloom, the backdrop and the tonemap finish the picture in the host's pass.
 
 mod atlas;
 pub(crate) mod buffers;
@@ -14,6 +14,7 @@ mod options;
 mod post;
 mod quads;
 pub(crate) mod shader;
+mod solids;
 mod sprites;
 mod tiles;
 mod traffic;
@@ -21,7 +22,8 @@ mod traffic;
 use std::collections::BTreeSet;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use buffers::{COUNT_STRIDE, Progress, Sizes, WORKGROUP_SIZE, looks_layout};
+use buffers::{COUNT_STRIDE, Progress, Sizes, WORKGROUP_SIZE, instance_room, looks_layout};
+use fullscreen::Light;
 pub(crate) use fullscreen::finest_format;
 use fullscreen::{HALF_FLOAT, bytes_of_view, size_of_view};
 use masks::Masks;
@@ -29,11 +31,12 @@ pub use options::{DrawPath, Options, Target};
 use post::Post;
 use quads::Quads;
 use shader::Sources;
+use solids::Solids;
 use sprites::Sprites;
 use tiles::Tiles;
 
 use crate::camera::{CameraFrame, Exposure};
-use crate::gpu::{Gpu, Kernel, Readback, Shader, Threads, particles_that_fit};
+use crate::gpu::{Gpu, Kernel, Readback, Shader, Threads};
 use crate::layout::look::{Look, TEXTURE};
 use crate::plan::Plan;
 use crate::sim::Simulation;
@@ -71,6 +74,7 @@ pub struct Renderer {
     /// The names of the kinds that are not shown.
     hidden: Mutex<BTreeSet<String>>,
     sprites: Sprites,
+    solids: Option<Solids>,
     tiles: Option<Tiles>,
     untiled: Untiled,
     post: Post,
@@ -89,10 +93,7 @@ impl Renderer {
         let (gpu, options): (&Gpu, Options) = (&gpu.keeping_bind_groups(), options.into());
         let software = gpu.threads == Threads::Long;
         let sizes = Sizes::for_device(plan, gpu, options.path == Some(DrawPath::Compute));
-        plan.fit(
-            particles_that_fit(&gpu.device.limits()) - u64::from(sizes.sprites - plan.capacity()),
-            "on this adapter",
-        )?;
+        plan.fit(plan.capacity_within(gpu.max_bytes()), "on this adapter")?;
         let wide = gpu.device.features().contains(wgpu::Features::FLOAT32_BLENDABLE);
         let format = if wide { wgpu::TextureFormat::Rgba32Float } else { HALF_FLOAT };
         // A software driver would sample a texture for every pixel of every tile that is touched.
@@ -104,11 +105,14 @@ impl Renderer {
 
         let sources = Sources::new(plan, sizes, &options);
         let bin = Shader::new(gpu, "bin", &sources.bin());
+        let project = Shader::new(gpu, "project", &sources.project().map_err(Error::Argument)?);
+        let has_solids = plan.compiled().looks.has_solids();
         let renderer = Self {
             gpu: gpu.clone(),
             plan: plan.clone(),
             options,
-            sprites: Sprites::new(gpu, plan, sizes, &options, &sources, &bin)?,
+            sprites: Sprites::new(gpu, plan, sizes, &options, &project, &bin)?,
+            solids: has_solids.then(|| Solids::new(gpu, plan, &sources, &project)).transpose()?,
             tiles: tiled.then(|| Tiles::new(gpu, sizes, &sources, &bin)),
             untiled: if wide || options.path == Some(DrawPath::Instanced) {
                 Untiled::Quads(Box::new(Quads::new(gpu, &sources, &bin, format, tiled)))
@@ -216,6 +220,10 @@ impl Renderer {
         let state = simulation.state_at(encoder, frame.time);
         self.motions = Some(state.streams.motions.clone());
         self.sprites.record(gpu, encoder, &state, frame, self.options.softness.unwrap_or_default());
+        if let Some(solids) = &mut self.solids {
+            solids.record(gpu, encoder, (&state, frame), &self.sprites, &self.depth)?;
+            self.sprites.solid_depths = Some(solids.depths.clone());
+        }
         if let Some(tiles) = &mut tiles {
             tiles.record(gpu, encoder, &self.sprites, &self.depth, size)?;
         }
@@ -232,13 +240,13 @@ impl Renderer {
             }
         }
         let canvas = tiles.and_then(|tiles| tiles.canvas(gpu, encoder, &self.sprites, &self.light));
-        let light = (&self.light, canvas);
+        let solids = self.solids.as_ref().filter(|_| !self.options.heat_map).map(|it| &it.colors);
+        let light = Light { texture: &self.light, canvas, solids, sampler: &self.sprites.sampler };
         if let Some(share) = share {
             self.post.expose(gpu, encoder, (frame, share), &self.options, light);
         }
         if let Some(frame) = finished {
-            let (director, sampler) = (simulation.timeline(), &self.sprites.sampler);
-            self.post.record(gpu, encoder, (director, frame), &self.options, light, sampler);
+            self.post.record(gpu, encoder, (simulation.timeline(), frame), &self.options, light);
         }
         gpu.health()
     }
@@ -258,6 +266,8 @@ impl Renderer {
         if self.sources == Sources::new(plan, sizes, &self.options)
             && looks_layout(&self.plan) == looks_layout(plan)
             && self.plan.compiled().looks.atlas == plan.compiled().looks.atlas
+            && self.plan.compiled().looks.meshes == plan.compiled().looks.meshes
+            && instance_room(&self.plan) == instance_room(plan)
         {
             self.plan = plan.clone();
         } else {
@@ -299,6 +309,7 @@ impl Renderer {
         let call = self.count_kinds.bind(&self.sprites.resources(&[
             ("motions", self.motions.as_ref().unwrap_or(&simulation.streams().motions)),
             ("kind_counts", &kind_counts),
+            ("instances", self.solids.as_ref().map_or(&kind_counts, Solids::instances)),
         ]));
         let groups =
             self.gpu.dispatch_size(self.plan.capacity().div_ceil(WORKGROUP_SIZE * COUNT_STRIDE));
@@ -334,9 +345,11 @@ impl Renderer {
 
     /// The bytes of GPU memory that it holds: for its particles, and for the picture.
     pub fn memory_bytes(&self) -> [u64; 2] {
+        let [instances, samples] = self.solids.as_ref().map_or([0; 2], Solids::bytes);
         [
-            self.sprites.bytes(),
-            self.tiles.as_ref().map_or(0, Tiles::bytes)
+            self.sprites.bytes() + instances,
+            samples
+                + self.tiles.as_ref().map_or(0, Tiles::bytes)
                 + bytes_of_view(&self.light)
                 + if let Untiled::Masks(masks) = &self.untiled { masks.bytes() } else { 0 }
                 + self.post.bytes(),

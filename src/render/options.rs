@@ -17,6 +17,17 @@ pub struct Target {
 }
 
 impl Target {
+    /// The state of a pipeline that leaves its depth attachment alone.
+    pub(crate) fn ignored_depth(&self) -> Option<wgpu::DepthStencilState> {
+        self.depth.map(|format| wgpu::DepthStencilState {
+            format,
+            depth_write_enabled: Some(false),
+            depth_compare: Some(wgpu::CompareFunction::Always),
+            stencil: Default::default(),
+            bias: Default::default(),
+        })
+    }
+
     pub(crate) fn is_float(&self) -> bool {
         use wgpu::TextureFormat::{Rg11b10Ufloat, Rgba16Float, Rgba32Float};
         matches!(self.format, Rgba16Float | Rgba32Float | Rg11b10Ufloat)

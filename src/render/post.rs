@@ -7,7 +7,9 @@ use wgpu::{BindingResource, TextureFormat, TextureView};
 
 use super::Options;
 use super::film::Film;
-use super::fullscreen::{HALF_FLOAT, RenderKernel, bytes_of_view, draw_fullscreen, size_of_view};
+use super::fullscreen::{
+    HALF_FLOAT, Light, RenderKernel, bytes_of_view, draw_fullscreen, size_of_view,
+};
 use super::shader::{Switches, finish_source, switches};
 use crate::camera::bloom_sizes;
 use crate::camera::{CameraFrame, Finish};
@@ -52,13 +54,10 @@ impl Post {
         encoder: &mut wgpu::CommandEncoder,
         (frame, share): (&CameraFrame, f32),
         options: &Options,
-        light: (&TextureView, Option<&wgpu::Buffer>),
+        light: Light,
     ) {
         let source = || {
-            finish_source(
-                &switches(&frame.finish, options, light.1.is_some(), [false; 2]),
-                self.tile,
-            )
+            finish_source(&switches(&frame.finish, options, light.parts(), [false; 2]), self.tile)
         };
         self.film.get_or_insert_with(|| Film::new(gpu)).add(
             gpu,
@@ -75,12 +74,16 @@ impl Post {
         encoder: &mut wgpu::CommandEncoder,
         (director, frame): (&Director, &CameraFrame),
         options: &Options,
-        (light, canvas): (&TextureView, Option<&wgpu::Buffer>),
-        sampler: &wgpu::Sampler,
+        light: Light,
     ) {
         let film =
             self.film.as_mut().and_then(|film| std::mem::take(&mut film.exposed).then_some(&*film));
-        let (light, canvas) = film.map_or((light, canvas), |film| (film.sum(), None));
+        let light = film.map_or(light, |film| Light {
+            texture: film.sum(),
+            canvas: None,
+            solids: None,
+            ..light
+        });
         let backdrop = director.plan.backdrop(frame, director.moment().lights);
         gpu.upload(encoder, &[(&self.backdrop, 0, bytemuck::bytes_of(&backdrop))]);
         let photos = director.plan.compiled().photos.fitted(frame.view.size);
@@ -97,28 +100,25 @@ impl Post {
                 sizes.iter().map(|&size| gpu.texture("bloom", size, HALF_FLOAT)).collect();
         }
         let wanted = (
-            switches(&frame.finish, options, canvas.is_some(), has_photos),
+            switches(&frame.finish, options, light.parts(), has_photos),
             blends(&frame.finish, options),
         );
         self.pipelines.take_if(|(old, _)| *old != wanted);
         let (_, [first, down, up, finish]) = &*self
             .pipelines
             .get_or_insert_with(|| (wanted, pipelines(gpu, wanted, options, self.tile)));
-        let bind =
-            |kernel: &RenderKernel, source: &TextureView| {
-                let mut resources = vec![
-                    ("source", BindingResource::TextureView(source)),
-                    ("bloom_texture", BindingResource::TextureView(&self.bloom_levels[0])),
-                    ("linear_sampler", BindingResource::Sampler(sampler)),
-                    ("backdrop", self.backdrop.as_entire_binding()),
-                ];
-                resources.extend(canvas.map(|canvas| ("canvas", canvas.as_entire_binding())));
-                let photos = ["background", "foreground"].into_iter().zip(&self.photos.1);
-                resources.extend(photos.filter_map(|(name, it)| {
+        let bind = |kernel: &RenderKernel, source: &TextureView| {
+            let mut resources = Light { texture: source, ..light }.resources();
+            resources.push(("bloom_texture", BindingResource::TextureView(&self.bloom_levels[0])));
+            resources.push(("backdrop", self.backdrop.as_entire_binding()));
+            let photos = ["background", "foreground"].into_iter().zip(&self.photos.1);
+            resources.extend(
+                photos.filter_map(|(name, it)| {
                     Some((name, BindingResource::TextureView(it.as_ref()?)))
-                }));
-                kernel.bind(&resources)
-            };
+                }),
+            );
+            kernel.bind(&resources)
+        };
         if frame.finish.blurs() {
             let levels = &self.bloom_levels;
             let mut blur =
@@ -128,11 +128,11 @@ impl Post {
                         draw_fullscreen(&bind(kernel, source), pass)
                     });
                 };
-            blur("down", first, light, 0);
+            blur("down", first, light.texture, 0);
             (1..levels.len()).for_each(|level| blur("down", down, &levels[level - 1], level));
             (1..levels.len()).rev().for_each(|level| blur("up", up, &levels[level], level - 1));
         }
-        self.finish = Some(bind(finish, light));
+        self.finish = Some(bind(finish, light.texture));
     }
 
     pub fn draw(&self, pass: &mut wgpu::RenderPass) {
@@ -195,7 +195,7 @@ fn pipelines(
         ["fullscreen", "finish"],
         ColorTargetState { blend, ..target.format.into() },
         target.samples,
-        target.depth,
+        target.ignored_depth(),
     );
     [
         blur("downsample_light", None),

@@ -2,12 +2,12 @@
 
 use glam::{Vec2, Vec4};
 
-use super::buffers::{Sizes, has_walls, looks_layout, wgsl};
+use super::buffers::{Sizes, has_walls, is_occluded, looks_layout, wgsl};
 use super::{Options, Target};
 use crate::camera::Finish;
 use crate::gpu::{ShaderSource, Threads, files};
-use crate::layout::look::{self, BALL, DISC, GLOW, Key, Look, SQUARE, TEXTURE};
-use crate::layout::{atlas, frame, sim, sprite};
+use crate::layout::look::{self, *};
+use crate::layout::{atlas, frame, sim, solid, sprite};
 use crate::plan::Plan;
 use crate::scene::{Background, Tonemap};
 
@@ -22,12 +22,14 @@ impl Sources {
     pub fn new(plan: &Plan, sizes: Sizes, options: &Options) -> Self {
         let looks = &plan.compiled().looks;
         let any = |test: fn(&Look) -> bool| looks.looks.iter().any(test);
-        let guides = !plan.scene().render.guides.is_empty();
-        let streaks = options.motion_blur || any(|look| look.streak > 0.0);
-        let spins = any(|look| {
-            look.shape >= SQUARE
-                && (look.rotation != Vec2::ZERO || look.spin != Vec2::ZERO || look.turn != 0.0)
-        });
+        let (guides, tunable) = (plan.has_guides(), plan.scene().tunable);
+        let streaks = options.motion_blur || tunable || any(|look| look.streak > 0.0);
+        let spins = tunable
+            || any(|look| {
+                let turned =
+                    look.rotation != Vec2::ZERO || look.spin != Vec2::ZERO || look.turn != 0.0;
+                look.shape >= SQUARE && (turned || look.traits & ALONG_VELOCITY != 0)
+            });
         let flat = |key: &Key| {
             key.color == Vec4::ONE && [key.opacity, key.size, key.intensity] == [1.0; 3]
         };
@@ -37,9 +39,27 @@ impl Sources {
         // Without `softness` the depth buffer is a stand-in, which has one sample.
         let multisampled = options.target.samples > 1 && options.softness.is_some();
         let depth = if multisampled { "texture_multisampled_2d" } else { "texture_2d" };
+        // The features that a change to a number can turn on.
+        let by_value = [
+            ("CURVES", !looks.keys.iter().all(flat)),
+            ("DELAYS", any(|look| look.delay != Vec2::ZERO)),
+            ("TWINKLES", any(|look| look.twinkle > 0.0)),
+            ("STROBES", any(|look| look.strobe != Vec2::ZERO)),
+            ("THINNED", any(|look| look.layers != 1.0)),
+            ("LIT", any(|look| look.lit > 0.0)),
+            ("TURNED_BOXES", colliders.iter().any(|solid| solid.flags & sim::TURNED != 0)),
+        ];
         let common = ShaderSource::new(
-            [sim::wgsl(), look::wgsl(), atlas::wgsl(), frame::wgsl(), sprite::wgsl(), wgsl()]
-                .concat(),
+            [
+                sim::wgsl(),
+                look::wgsl(),
+                atlas::wgsl(),
+                frame::wgsl(),
+                sprite::wgsl(),
+                solid::wgsl(),
+                wgsl(),
+            ]
+            .concat(),
         )
         .and(&(looks_layout(plan).wgsl() + &sizes.bins_layout().wgsl()))
         .and(&format!("alias HostDepth = {depth}<f32>;\n"))
@@ -47,7 +67,7 @@ impl Sources {
         .and(files!("render/float16", "render/sprite"))
         .with(&[
             ("KINDS", rows(looks.looks.len())),
-            ("COLORS", rows(looks.colors.len())),
+            ("COLORS", rows(plan.room_for(looks.colors.len()))),
             ("CELLS", rows(looks.atlas.cells.len())),
             ("MIP_LEVELS", rows(looks.atlas.levels.len())),
             ("SPRITES", sizes.sprites),
@@ -66,7 +86,20 @@ impl Sources {
         .with(&[
             ("SORTED", options.sorts(plan)),
             ("COVERS", plan.needs_order()),
-            ("OCCLUDED", options.softness.is_some()),
+            ("OCCLUDED", is_occluded(plan, options)),
+            ("HOSTED", options.softness.is_some()),
+            ("SOLIDS", looks.has_solids()),
+            ("MESH_KINDS", looks.has_mesh_kinds()),
+            ("EXTENDED", looks.extends_sprites()),
+            ("PLAIN_SPRITES", guides || any(|look| look.knots == 0 && look.mesh == sim::NONE)),
+            ("CARDS", any(|look| look.traits & AS_CARD != 0)),
+            ("RIBBONS", any(|look| look.knots > 0)),
+            ("BOUNCES", !colliders.is_empty()),
+            ("ASPECTS", any(|look| look.ratio.x > 0.0)),
+            ("HEADINGS", any(|look| look.traits & ALONG_VELOCITY != 0)),
+            ("FLIPBOOKS", any(|look| look.frames > 1)),
+            ("CROSSFADES", any(|look| look.traits & CROSSFADE != 0)),
+            ("SPEED_CURVES", any(|look| look.speed_key != sim::NONE)),
             ("HEAT", options.heat_map),
             ("GUIDES", guides),
             ("GLOWS", any(|look| look.shape == GLOW)),
@@ -82,26 +115,53 @@ impl Sources {
             ("BOXES", collider(sim::BOX)),
             ("RADII", false),
             ("SPINS", spins),
-            ("TURNS", streaks || spins || guides),
-            ("CURVES", !looks.keys.iter().all(flat)),
-            ("DELAYS", any(|look| look.delay != Vec2::ZERO)),
-            ("TWINKLES", any(|look| look.twinkle > 0.0)),
-            ("STROBES", any(|look| look.strobe != Vec2::ZERO)),
+            ("TURNS", streaks || spins || guides || looks.extends_sprites()),
             ("HOLDS_COLORS", any(|look| look.color_bits > 0)),
-            ("THINNED", any(|look| look.layers != 1.0)),
             ("HANDLES", plan.compiled().tables.max_firings() > 0),
-            ("LIT", any(|look| look.lit > 0.0)),
-        ]);
+        ])
+        .with(&by_value.map(|(name, used)| (name, used || tunable)));
         Self { common, threads: sizes.threads }
     }
 
     pub fn project(&self) -> Result<ShaderSource, String> {
-        let text = files!("common/clock", "common/particle", "render/streak", "render/project");
+        let text = files!(
+            "render/streak",
+            "render/card",
+            "render/ribbon",
+            "render/project",
+            "render/instance"
+        );
         self.common
             .clone()
-            .and(files!("exact/random", "exact/color", "sim/colliders"))
+            .and(files!(
+                "exact/random",
+                "exact/color",
+                "sim/colliders",
+                "common/clock",
+                "common/particle"
+            ))
+            .and(files!("render/view", "render/appearance", "render/orientation"))
             .and(text)
             .pinned()
+    }
+
+    pub fn solids(&self) -> Result<ShaderSource, String> {
+        let exact = self.common.clone().and(files!("render/view", "render/solid")).pinned()?;
+        Ok(exact.and(files!("render/depth", "render/solids")))
+    }
+
+    pub fn ranges(&self) -> ShaderSource {
+        self.common.clone().and(files!("render/ranges"))
+    }
+
+    /// What every way of blending sprites starts with.
+    fn shading(&self) -> ShaderSource {
+        self.common.clone().and(files!(
+            "render/image",
+            "render/depth",
+            "render/shade",
+            "render/spot"
+        ))
     }
 
     pub fn bin(&self) -> ShaderSource {
@@ -113,15 +173,15 @@ impl Sources {
             Threads::Wide => files!("render/paint_wide"),
             Threads::Long => files!("render/paint_long"),
         };
-        self.common.clone().and(files!("render/image", "render/shade", "render/paint")).and(kernel)
+        self.shading().and(files!("render/paint")).and(kernel)
     }
 
     pub fn quads(&self) -> ShaderSource {
-        self.common.clone().and(files!("render/image", "render/shade", "render/quads"))
+        self.shading().and(files!("render/quads"))
     }
 
     pub fn masks(&self) -> ShaderSource {
-        self.common.clone().and(files!("render/image", "render/shade", "render/masks"))
+        self.shading().and(files!("render/masks"))
     }
 
     pub fn count_kinds(&self) -> ShaderSource {
@@ -130,18 +190,19 @@ impl Sources {
 }
 
 /// The switches of the shader that finishes a picture.
-pub(crate) type Switches = [(&'static str, bool); 11];
+pub(crate) type Switches = [(&'static str, bool); 12];
 
 pub(crate) fn switches(
     finish: &Finish,
     options: &Options,
-    tiled: bool,
+    [tiled, solids]: [bool; 2],
     [background, foreground]: [bool; 2],
 ) -> Switches {
     let Target { format, straight_alpha, .. } = options.target;
     let float = options.target.is_float();
     [
         ("TILED", tiled),
+        ("SOLIDS", solids),
         ("BLURS", finish.blurs()),
         ("NIGHT", finish.background == Background::Night),
         ("FILMIC", finish.tonemap == Tonemap::Filmic),

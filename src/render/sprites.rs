@@ -9,7 +9,7 @@ use wgpu::BindingResource;
 use super::Options;
 use super::atlas::GpuAtlas;
 use super::buffers::{IndirectArgs, Sizes, SpriteBytes, has_walls, looks_layout};
-use super::shader::Sources;
+use crate::Result;
 use crate::camera::CameraFrame;
 use crate::gpu::{BoundKernel, Gpu, Kernel, Shader};
 use crate::layout::frame::FrameUniforms;
@@ -18,7 +18,6 @@ use crate::layout::sprite::PackedSprite;
 use crate::plan::{Plan, Tables};
 use crate::sim::{State, Streams};
 use crate::sort::{SortBuffers, Sorter};
-use crate::{Error, Result};
 
 /// The offset and the bytes of each table that is constant over a plan.
 pub(super) fn table_writes(plan: &Plan) -> Vec<(u64, Vec<u8>)> {
@@ -50,6 +49,9 @@ pub(super) struct Sprites {
     firings: u64,
     /// The second holds those past [`Sizes::first_buffer_sprites`].
     packed: [wgpu::Buffer; 2],
+    extensions: wgpu::Buffer,
+    /// The depth buffer of the solids that were last drawn.
+    pub solid_depths: Option<wgpu::TextureView>,
     boxes: wgpu::Buffer,
     keys: wgpu::Buffer,
     pub order: wgpu::Buffer,
@@ -69,7 +71,7 @@ impl Sprites {
         plan: &Plan,
         sizes: Sizes,
         options: &Options,
-        sources: &Sources,
+        project: &Shader,
         bin: &Shader,
     ) -> Result<Self> {
         let looks = &plan.compiled().looks;
@@ -91,6 +93,8 @@ impl Sprites {
             colliders: has_walls(plan).then(|| layout.offset("colliders")),
             firings: layout.offset("firings"),
             packed: bytes.packed.map(|bytes| gpu.storage("sprites", bytes)),
+            extensions: gpu.storage("extensions", bytes.extensions),
+            solid_depths: None,
             boxes: gpu.storage("boxes", bytes.boxes),
             indirect: gpu.buffer(
                 "indirect arguments",
@@ -105,8 +109,7 @@ impl Sprites {
                 ..Default::default()
             }),
             begin: bin.kernel("begin_frame"),
-            project: Shader::new(gpu, "project", &sources.project().map_err(Error::Argument)?)
-                .kernel("project"),
+            project: project.kernel("project"),
             sorter: sorts.then(|| Sorter::of_indices(gpu, buffers)).transpose()?,
             keys,
             order,
@@ -124,6 +127,7 @@ impl Sprites {
             ("tables", &self.tables),
             ("sprites", &self.packed[0]),
             ("more_sprites", &self.packed[1]),
+            ("extensions", &self.extensions),
             ("boxes", &self.boxes),
             ("keys", &self.keys),
             ("order", &self.order),
@@ -136,6 +140,11 @@ impl Sprites {
             .chain(more)
             .map(|&(name, buffer)| (name, buffer.as_entire_binding()))
             .chain(self.atlas.resources())
+            .chain(
+                self.solid_depths
+                    .iter()
+                    .map(|it| ("solid_depths", BindingResource::TextureView(it))),
+            )
             .chain([("linear_sampler", BindingResource::Sampler(&self.sampler))])
             .collect()
     }
@@ -187,6 +196,7 @@ impl Sprites {
             &self.tables,
             &self.packed[0],
             &self.packed[1],
+            &self.extensions,
             &self.boxes,
             &self.keys,
             &self.order,

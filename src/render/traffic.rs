@@ -2,12 +2,12 @@
 //! left out.
 
 use super::Renderer;
-use super::buffers::Progress;
+use super::buffers::{Progress, is_occluded};
 use super::fullscreen::{bytes_of_view, size_of_view};
 use super::tiles::Tiles;
 use crate::gpu::{Readback, Traffic};
 use crate::layout::sim::{Life, Motion, Place};
-use crate::layout::sprite::PackedSprite;
+use crate::layout::sprite::{Extension, PackedSprite};
 use crate::sort::{Job, Sorter};
 
 const WORD: u64 = size_of::<u32>() as u64;
@@ -17,8 +17,10 @@ impl Renderer {
     /// The bytes that the picture that was last prepared had to move.
     pub fn read_traffic(&self, encoder: &mut wgpu::CommandEncoder) -> Readback<Traffic> {
         let sorts = u64::from(self.options.sorts(&self.plan));
-        let depth = WORD * u64::from(self.options.softness.is_some());
-        let sprite = size_of::<PackedSprite>() as u64 + depth;
+        let depth = WORD * u64::from(is_occluded(&self.plan, &self.options));
+        let extension =
+            usize::from(self.plan.compiled().looks.extends_sprites()) * size_of::<Extension>();
+        let sprite = (size_of::<PackedSprite>() + extension) as u64 + depth;
         let tiles = self.tiles.as_ref().and_then(Tiles::sort_and_canvas_bytes);
         let light = bytes_of_view(&self.light);
         let canvas = tiles.map_or(0, |(_, canvas)| canvas);

@@ -1,11 +1,12 @@
 //! The one resolver of everything that a scene names by path. Nothing else in the library opens
 //! a file, so a scene also runs where there is no file system.
 
+use std::any::Any;
 use std::collections::BTreeMap;
 use std::fmt::{self, Display};
 use std::io::{self, BufRead, BufReader, Cursor, Read, Seek};
 use std::path::{Component, Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use glam::UVec2;
 use image::metadata::Orientation;
@@ -13,13 +14,15 @@ use image::{DynamicImage, ImageDecoder, ImageReader};
 
 use super::{SceneError, limits};
 
-/// Serves a scene's text, includes, textures, shaders and particle lists: from memory if they
+/// Serves a scene's text, includes, images, meshes, shaders and particle lists: from memory if they
 /// were inserted, or else from the file system. A clone shares the bytes.
 #[derive(Clone, Default)]
 pub struct Assets {
     /// By [`normalized`] path.
     memory: BTreeMap<PathBuf, Arc<[u8]>>,
     memory_only: bool,
+    /// What has been made from files, which checking and planning both need.
+    parsed: Arc<Mutex<BTreeMap<PathBuf, Arc<dyn Any + Send + Sync>>>>,
 }
 
 /// An open asset.
@@ -41,6 +44,7 @@ impl Assets {
     /// Serves `bytes` as the file at `path`, in place of any file that is there.
     pub fn insert(&mut self, path: impl AsRef<Path>, bytes: impl Into<Vec<u8>>) {
         self.memory.insert(normalized(path.as_ref()), bytes.into().into());
+        self.forget();
     }
 
     /// The same as [`insert`](Self::insert), for chaining.
@@ -111,6 +115,26 @@ impl Assets {
             None => std::fs::File::open(path).map(|file| Box::new(BufReader::new(file)) as _),
         };
         stream.map_err(|error| unreadable(path, error))
+    }
+
+    /// What `parse` makes of the file at `path`. It is called once for this and all its clones.
+    pub(super) fn remembered<T: Any + Send + Sync>(
+        &self,
+        path: &Path,
+        parse: impl FnOnce() -> Result<T, SceneError>,
+    ) -> Result<Arc<T>, SceneError> {
+        let mut parsed = self.parsed.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(known) = parsed.get(path).and_then(|known| known.clone().downcast().ok()) {
+            return Ok(known);
+        }
+        let fresh = Arc::new(parse()?);
+        parsed.insert(path.into(), fresh.clone());
+        Ok(fresh)
+    }
+
+    /// Makes it read again the files that it remembers.
+    pub(super) fn forget(&mut self) {
+        self.parsed = Arc::default();
     }
 
     /// A path that is the same however the asset at `path` is named.

@@ -27,6 +27,7 @@ macro_rules! embed {
 pub const SCENES: &[BuiltIn] = embed!("scenes":
     "fireworks" "finale" "catalogue" "perspective" "box" "fountain" "edges-remove" "edges-recycle"
     "edges-wrap" "edges-bounce" "friction" "ship" "kinematics" "sprite" "wells" "galaxy"
+    "campfire" "rain" "confetti" "trails" "debris" "dissolve"
 );
 
 /// The built-in effects. `shell` is the lift that the aerial ones extend.

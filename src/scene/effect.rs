@@ -58,8 +58,9 @@ impl Effect {
     pub(super) fn prefire(&self, lift_time: f64) -> f64 {
         let burst = |emitter: &Emitter| {
             let kind = &self.particle[&emitter.particle];
-            let once =
-                emitter.rate == 0.0 && emitter.interval.is_none() && emitter.duration.is_none();
+            let once = emitter.settings().rate == 0.0
+                && emitter.interval.is_none()
+                && emitter.duration.is_none();
             let lifted = emitter.count.0 == 1 || emitter.rise.is_some_and(|rise| rise > 0.0);
             let bursts = kind.report.contains(&Report::Burst)
                 || kind

@@ -1,5 +1,7 @@
 //! Where particles come from: emitters, and the spawns of other particles.
 
+use std::path::PathBuf;
+
 use glam::{Vec2, Vec3};
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer};
@@ -21,7 +23,11 @@ macro_rules! spawner {
             /// Births at one instant.
             pub count: Count,
             /// Births a second.
+            #[schemars(with = "super::schema::Rate")]
             pub rate: f64,
+            /// In place of that, for an emitter: keys in time. A file calls this `rate` too.
+            #[schemars(skip)]
+            pub rate_curve: Curve<f32>,
             /// When births begin: the scene's time for an emitter, the parent's age for a spawn.
             pub start: f64,
             /// When they end.
@@ -62,10 +68,10 @@ macro_rules! spawner {
                 SpawnSettings {
                     particle: &self.particle,
                     count: self.count.0,
-                    rate: self.rate,
+                    rate: self.rate_curve.0.iter().map(|&(_, rate)| f64::from(rate)).reduce(f64::max).unwrap_or(self.rate),
                     start: self.start,
                     stop: self.stop,
-                    shape: self.shape,
+                    shape: &self.shape,
                     velocity: self.velocity,
                     speed: self.speed,
                     reach: self.reach,
@@ -95,7 +101,7 @@ spawner! {
         position: Vec3,
         /// Keyframes of its centre, in place of `position`.
         path: Curve<Vec3>,
-        /// Seconds after which the path starts again.
+        /// Seconds after which the path and the keys of the rate start again.
         period: Option<f64>,
         /// Seconds between repeats of the burst of `count`.
         interval: Option<f64>,
@@ -108,7 +114,7 @@ spawner! {
 
 impl Emitter {
     pub(crate) fn emits(&self) -> bool {
-        self.count.0 > 0 || self.rate > 0.0
+        self.count.0 > 0 || self.settings().rate > 0.0
     }
 }
 
@@ -135,10 +141,11 @@ impl Spawn {
 pub(crate) struct SpawnSettings<'a> {
     pub particle: &'a str,
     pub count: u64,
+    /// The highest, if it follows a curve.
     pub rate: f64,
     pub start: f64,
     pub stop: Option<f64>,
-    pub shape: Shape,
+    pub shape: &'a Shape,
     pub velocity: VectorRange,
     pub speed: Range,
     pub reach: Range,
@@ -184,7 +191,7 @@ pub enum Frame {
 }
 
 /// The region that births are spread over, uniformly.
-#[derive(Clone, Copy, Debug, Deserialize, JsonSchema, PartialEq)]
+#[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 #[schemars(tag = "type")]
 #[allow(missing_docs, reason = "the fields are the sizes that their names say")]
@@ -219,6 +226,28 @@ pub enum Shape {
     Sphere { radius: f32 },
     /// The surface of a sphere.
     SphereSurface { radius: f32 },
+    /// The surface of a mesh, scaled and then turned by degrees about x, y and z.
+    Mesh {
+        file: PathBuf,
+        scale: Option<f32>,
+        #[serde(default)]
+        #[schemars(with = "[f32; 3]")]
+        rotation: Vec3,
+    },
+    /// The pixels of an image by their alpha, facing +z.
+    Image { file: PathBuf, width: f32 },
+    /// Filled letters that face +z, with capitals that are `height` high.
+    Text { text: String, height: f32, font: Option<PathBuf> },
+}
+
+impl Shape {
+    pub(super) fn file(&self) -> Option<&PathBuf> {
+        match self {
+            Self::Mesh { file, .. } | Self::Image { file, .. } => Some(file),
+            Self::Text { font, .. } => font.as_ref(),
+            _ => None,
+        }
+    }
 }
 
 impl Default for Shape {

@@ -60,3 +60,17 @@ pub const PHOTO_PIXELS: u64 = 1 << 27;
 pub const SHUTTER: f64 = 600.0;
 /// Seconds of one sound.
 pub const SOUND: f64 = 21_600.0;
+/// Bytes in a mesh's file, in one of its buffers, or in a font.
+pub const MESH_BYTES: u64 = 128 << 20;
+/// Triangles in one mesh, in all mesh colliders together, and in all that is drawn as a mesh.
+pub const TRIANGLES: usize = 1_000_000;
+/// Different meshes that are drawn.
+pub const MESHES: usize = 250;
+/// Triangles and pixels of all the shapes of emitters and spawns together.
+pub const FACETS: usize = 1 << 22;
+/// Letters in a text shape.
+pub const LETTERS: usize = 1_000;
+/// Segments of a ribbon.
+pub const SEGMENTS: u32 = 1_024;
+/// Seconds of `start_time`.
+pub const START_TIME: f64 = 3_600.0;

@@ -17,7 +17,8 @@ impl Scene {
     }
 
     /// The same as [`load`](Self::load), with the scene and all that it names served by `assets`.
-    pub fn load_from(source: impl AsRef<Path>, assets: Assets) -> Result<Self, SceneError> {
+    pub fn load_from(source: impl AsRef<Path>, mut assets: Assets) -> Result<Self, SceneError> {
+        assets.forget();
         let path = source.as_ref();
         let name = path.to_string_lossy();
         if !assets.contains(path) {

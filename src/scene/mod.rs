@@ -15,6 +15,7 @@ mod error;
 mod given;
 pub mod limits;
 mod load;
+pub(crate) mod mesh;
 mod notation;
 mod parameters;
 mod particle;
@@ -46,7 +47,9 @@ pub use error::SceneError;
 pub use error::unknown;
 pub use given::Given;
 pub use notation::clock;
-pub use particle::{Blend, Contact, Kind, Report, Sprite, SpriteShape, Texture};
+pub use particle::{
+    Align, Blend, Contact, Kind, MeshFile, Report, Ribbon, Sprite, SpriteShape, Texture,
+};
 pub use schema::schema;
 pub use sheet::import_sheet;
 pub use shell::Shell;
@@ -66,6 +69,8 @@ pub struct Scene {
     pub seed: u64,
     /// Fixed steps a second.
     pub step_rate: f64,
+    /// How long it has already run at time 0.
+    pub start_time: f64,
     /// Where the window loops and a video ends.
     pub duration: Option<f64>,
     /// The most particles live at once; by default, enough that none drops.
@@ -103,6 +108,10 @@ pub struct Scene {
     pub given: Vec<Given>,
     /// A cue sheet whose rows are cues of it. It is read when the scene is.
     pub sheet: Option<std::path::PathBuf>,
+    /// Makes shaders and room for values that it does not have yet, so that a
+    /// [`retune`](crate::Director::retune) seldom builds anything. Steps and frames take longer.
+    #[serde(skip)]
+    pub tunable: bool,
     /// Serves the files that it names.
     #[serde(skip)]
     pub assets: Assets,
@@ -132,6 +141,7 @@ impl Default for Scene {
         Self {
             seed: 0,
             step_rate: 60.0,
+            start_time: 0.0,
             duration: None,
             capacity: None,
             spare: Count(0),
@@ -150,6 +160,7 @@ impl Default for Scene {
             start_from: None,
             given: Vec::new(),
             sheet: None,
+            tunable: false,
             assets: Assets::default(),
             effects: Vec::new(),
             cues: Vec::new(),
@@ -201,19 +212,21 @@ impl Scene {
 
     /// The scene file, and all the files that it names.
     pub fn files(&self) -> impl Iterator<Item = &std::path::Path> {
-        let kinds = self
-            .particle
-            .values()
-            .chain(self.effects.iter().flat_map(|effect| effect.particle.values()));
-        let textures = kinds.filter_map(|kind| match &kind.sprite {
-            Sprite::Texture(picture) => Some(&picture.texture),
-            Sprite::Shape(_) => None,
-        });
+        let effects = || self.effects.iter();
+        let kinds = || self.particle.values().chain(effects().flat_map(|it| it.particle.values()));
+        let emitters = self.emitter.iter().chain(effects().flat_map(|it| &it.emitter));
+        let shapes = emitters
+            .map(|it| &it.shape)
+            .chain(kinds().flat_map(|it| &it.spawn).map(|it| &it.shape));
+        let colliders = self.collider.iter().chain(effects().flat_map(|it| &it.collider));
+        let artwork = (kinds().filter_map(|kind| kind.sprite.file()))
+            .chain(shapes.filter_map(Shape::file))
+            .chain(colliders.filter_map(|collider| collider.file.as_ref()));
         let shaders =
             self.force.iter().filter_map(Force::as_custom).filter(|custom| custom.wgsl.is_none());
         let others =
             shaders.map(|custom| &custom.shader).chain(&self.start_from).chain(&self.sheet);
         let others = others.chain(self.render.photos().into_iter().flatten());
-        self.files.iter().chain(textures).chain(others).map(|path| path.as_path())
+        self.files.iter().chain(artwork).chain(others).map(|path| path.as_path())
     }
 }

@@ -21,27 +21,61 @@ macro_rules! forms {
     )*};
 }
 
+/// Stands for the two fields that an emitter's `rate` is read into.
+pub(super) struct Rate;
+
 forms! {
-    Count: |_| {"type": "number", "minimum": 0},
+    Rate: |of| {"anyOf": [{"type": "number"}, of.subschema_for::<Curve<f32>>()]},
+    Count: |_| {"type": "number", "minimum": 0, "multipleOf": 1},
     Color: |_| {"type": "string", "format": "color"},
     Background: |of| {"anyOf": [{"type": "string", "examples": ["night", "transparent", "#000000"]}, of.subschema_for::<Photo>()]},
     Range: |of| {"anyOf": [{"type": "number"}, of.subschema_for::<[f64; 2]>()]},
-    Paint: |of| {"anyOf": [{"type": "string", "examples": ["random", "inherit"]}, of.subschema_for::<Vec<Color>>()]},
-    Sprite: |of| {"anyOf": [of.subschema_for::<SpriteShape>(), of.subschema_for::<Texture>()]},
+    Paint: |of| {"anyOf": [of.subschema_for::<Color>(), {"enum": ["random", "inherit"]}, of.subschema_for::<Vec<Color>>()]},
+    Sprite: |of| {"anyOf": [of.subschema_for::<SpriteShape>(), of.subschema_for::<Texture>(), of.subschema_for::<MeshFile>()]},
     Pattern: |of| {"anyOf": [{"enum": ["sphere", "ring", "heart", "fan"]}, of.subschema_for::<Vec<[f32; 2]>>()]},
     VectorRange: |of| {"anyOf": [
         of.subschema_for::<[f32; 3]>(),
-        {"type": "object", "required": ["min", "max"], "additionalProperties": of.subschema_for::<[f32; 3]>()},
+        {"type": "object", "required": ["min", "max"], "additionalProperties": false,
+         "properties": {"min": of.subschema_for::<[f32; 3]>(), "max": of.subschema_for::<[f32; 3]>()}},
     ]},
 }
 
-impl<T> JsonSchema for Curve<T> {
+/// What a curve can hold.
+trait Keyed {
+    fn schema(generator: &mut SchemaGenerator) -> Schema;
+}
+
+impl Keyed for f32 {
+    fn schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({"type": "number"})
+    }
+}
+
+impl Keyed for Color {
+    fn schema(generator: &mut SchemaGenerator) -> Schema {
+        Self::json_schema(generator)
+    }
+}
+
+impl Keyed for glam::Vec3 {
+    fn schema(generator: &mut SchemaGenerator) -> Schema {
+        <[f32; 3]>::json_schema(generator)
+    }
+}
+
+impl<T: Keyed> JsonSchema for Curve<T> {
+    fn inline_schema() -> bool {
+        true
+    }
+
     fn schema_name() -> Cow<'static, str> {
         "Curve".into()
     }
 
-    fn json_schema(_: &mut SchemaGenerator) -> Schema {
-        json_schema!({"type": "array", "description": "[[at, value], ..], or [value, ..] spread evenly from 0 to 1."})
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        let value = T::schema(generator);
+        let key = json_schema!({"type": "array", "items": [{"type": "number"}, value], "minItems": 2, "maxItems": 2});
+        json_schema!({"type": "array", "format": "curve", "items": {"anyOf": [value, key]}})
     }
 }
 

@@ -12,8 +12,9 @@ use super::SceneError;
 use super::error::unknown;
 
 /// Keys whose values are named choices, which may be in any letter case.
-const CHOICES: [&str; 13] = [
+const CHOICES: [&str; 14] = [
     "action",
+    "align",
     "blend",
     "contact",
     "frame",
@@ -28,7 +29,8 @@ const CHOICES: [&str; 13] = [
     "type",
 ];
 /// Keys whose values are files, which are found from the scene's own.
-const PATHS: [&str; 6] = ["image", "music", "shader", "sheet", "start_from", "texture"];
+const PATHS: [&str; 9] =
+    ["file", "font", "image", "mesh", "music", "shader", "sheet", "start_from", "texture"];
 /// Keys whose tables are enums with a `type`.
 const TAGGED: [&str; 2] = ["force", "shape"];
 
@@ -151,7 +153,8 @@ impl Node {
             Value::List(items) => {
                 // serde would drop the surplus of a vector without a word.
                 let numbers = items.iter().all(|item| matches!(item.value, Value::Literal(_)));
-                if numbers && items.len() > 3 && !key.ends_with("_over_life") {
+                let is_curve = key.contains("_over_") || key == "rate";
+                if numbers && items.len() > 3 && !is_curve {
                     return self.mistake(format!("{} numbers are too many here", items.len()));
                 }
                 DeValue::Array(
@@ -165,7 +168,10 @@ impl Node {
                     // The keys under `particle` are the user's names, with no meaning of ours.
                     let named = matches!(node.value, Value::Table(_)) && key != "shape";
                     let value = node.to_toml(if named { "" } else { key })?;
-                    entries.insert(Spanned::new(node.span.clone(), key.into()), value);
+                    // A rate with keys is read into a field of its own.
+                    let keyed = key == "rate" && matches!(node.value, Value::List(_));
+                    let field = if keyed { "rate_curve" } else { key };
+                    entries.insert(Spanned::new(node.span.clone(), field.into()), value);
                 }
                 if tagged {
                     let Some((tag, Some(name))) = table.get("type").map(|tag| (tag, tag.text()))

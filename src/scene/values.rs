@@ -99,6 +99,16 @@ impl Range {
     }
 }
 
+impl serde::Serialize for Range {
+    fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
+        if self.min == self.max {
+            self.min.serialize(output)
+        } else {
+            [self.min, self.max].serialize(output)
+        }
+    }
+}
+
 impl From<f64> for Range {
     fn from(value: f64) -> Self {
         Self { min: value, max: value }

@@ -102,6 +102,8 @@ pub struct Render {
     /// Particles fade out between these two depths.
     #[schemars(with = "Option<[f32; 2]>")]
     pub fade: Option<Vec2>,
+    /// Whether the edges of meshes and solids are smoothed; by default they are.
+    pub antialias: Option<bool>,
     /// Lines that show how the scene is built.
     pub guides: Vec<Guide>,
 }
@@ -152,6 +154,8 @@ pub enum Guide {
     Bounds,
     /// The outlines of the colliders.
     Colliders,
+    /// Every collider as a solid, in grey if it has no `color`.
+    Solids,
     /// A ring round each well.
     Wells,
 }

@@ -1,10 +1,12 @@
 //! What acts on particles: forces, colliders, bounds and the user's controls.
 
+use std::path::PathBuf;
+
 use glam::Vec3;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Curve, CustomForce};
+use super::{Color, Curve, CustomForce};
 
 /// A force: `[[force]]`. `particles` limits it to those kinds.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -157,10 +159,19 @@ pub struct Collider {
     /// Its shape: `type` in a file.
     #[serde(rename = "type")]
     pub solid: Solid,
-    /// A point on a plane, or the centre of a sphere or box.
+    /// A point on a plane, the centre of a sphere or a box, or the origin of a mesh.
     #[serde(default)]
     #[schemars(with = "[f32; 3]")]
     pub position: Vec3,
+    /// Keyframes of that, in place of `position`.
+    #[serde(default)]
+    pub path: Curve<Vec3>,
+    /// Seconds after which the path starts again.
+    pub period: Option<f64>,
+    /// Degrees about x, then y, then z.
+    #[serde(default)]
+    #[schemars(with = "[f32; 3]")]
+    pub rotation: Vec3,
     /// The side of a plane that is open; up by default.
     #[schemars(with = "Option<[f32; 3]>")]
     pub normal: Option<Vec3>,
@@ -169,6 +180,12 @@ pub struct Collider {
     /// A box's size.
     #[schemars(with = "Option<[f32; 3]>")]
     pub size: Option<Vec3>,
+    /// A mesh's OBJ or glTF file.
+    pub file: Option<PathBuf>,
+    /// Multiplies a mesh's size.
+    pub scale: Option<f32>,
+    /// Draws it as a solid of this colour.
+    pub color: Option<Color>,
     /// The share of the normal speed that is kept.
     #[serde(default = "one")]
     pub bounce: f32,
@@ -183,7 +200,14 @@ impl Collider {
     /// A level, smooth plane at `height`.
     pub fn floor(height: f32, bounce: f32) -> Self {
         let (normal, radius, size, particles) = Default::default();
+        let (path, period, rotation, file, scale, color) = Default::default();
         Self {
+            path,
+            period,
+            rotation,
+            file,
+            scale,
+            color,
             name: None,
             solid: Solid::Plane,
             position: Vec3::Y * height,
@@ -194,6 +218,16 @@ impl Collider {
             sliding_friction: 0.0,
             particles,
         }
+    }
+
+    /// A smooth box of `size` round `position`.
+    pub fn cuboid(position: Vec3, size: Vec3, bounce: f32) -> Self {
+        Self { solid: Solid::Box, position, size: Some(size), ..Self::floor(0.0, bounce) }
+    }
+
+    /// The smooth mesh in `file`.
+    pub fn mesh(file: impl Into<PathBuf>, bounce: f32) -> Self {
+        Self { solid: Solid::Mesh, file: Some(file.into()), ..Self::floor(0.0, bounce) }
     }
 }
 
@@ -210,8 +244,10 @@ pub enum Solid {
     Plane,
     /// A ball.
     Sphere,
-    /// A box along the axes.
+    /// A box.
     Box,
+    /// Triangles, which are solid from both sides.
+    Mesh,
 }
 
 /// The volume that holds the particles: `[bounds]`.

@@ -75,7 +75,7 @@ impl Buffers {
     pub fn table_writes<'a>(
         &'a self,
         tables: &'a Tables,
-    ) -> [(&'a wgpu::Buffer, u64, &'a [u8]); 8] {
+    ) -> [(&'a wgpu::Buffer, u64, &'a [u8]); 11] {
         [
             self.table_write("kinds", 0, &tables.kinds),
             self.table_write("spawners", 0, &tables.spawners),
@@ -83,6 +83,9 @@ impl Buffers {
             self.table_write("colliders", 0, &tables.colliders),
             self.table_write("points", 0, &tables.points),
             self.table_write("colors", 0, &tables.colors),
+            self.table_write("nodes", 0, &tables.nodes),
+            self.table_write("faces", 0, &tables.faces),
+            self.table_write("facets", 0, &tables.facets),
             self.table_write("lists", 0, &tables.lists),
             self.table_write("firings", 0, &tables.firings),
         ]

@@ -38,7 +38,7 @@ impl Occupancy {
     /// A plan that cannot grow is not counted, so its peak stands in until a command lets it.
     pub fn at_the_start_of(plan: &Plan) -> Self {
         let peak = plan.peak().filter(|_| !plan.can_grow());
-        Self::of(peak.map_or(plan.compiled().given.len(), |peak| peak.particles as usize))
+        Self::of(peak.map_or(plan.compiled().given.len(), |peak| peak.slots as usize))
     }
 }
 

@@ -104,8 +104,11 @@ impl Layouts {
                 .array::<Spawner>("spawners", tables.spawners.len())
                 .array::<Force>("forces", tables.forces.len())
                 .array::<Collider>("colliders", tables.colliders.len())
-                .array::<Vec4>("points", tables.points.len())
-                .array::<Vec4>("colors", tables.colors.len())
+                .array::<Vec4>("points", plan.room_for(tables.points.len()))
+                .array::<Vec4>("colors", plan.room_for(tables.colors.len()))
+                .array::<Node>("nodes", tables.nodes.len())
+                .array::<Face>("faces", tables.faces.len())
+                .array::<Facet>("facets", tables.facets.len())
                 .array::<u32>("lists", tables.lists.len())
                 .array::<FiringRow>("firings", tables.max_firings())
                 .array::<Batch>("batches", plan.max_batches()),

@@ -25,7 +25,7 @@ use layout::{Counters, Layouts, SCAN_SIZES, WORKGROUP_SIZE};
 pub(crate) use read::Snapshot;
 
 use crate::Result;
-use crate::cpu::is_alive;
+use crate::cpu::{is_alive, with_knots};
 use crate::gpu::{Gpu, Timers, particles_that_fit};
 use crate::plan::Plan;
 use crate::timeline::{Births, Counts, Director, Input};
@@ -53,16 +53,35 @@ pub(crate) struct State<'a> {
 }
 
 impl Simulation {
-    /// A simulation at time zero. It submits the births of that instant.
+    /// A simulation at time zero. It submits the births of that instant, and the steps of any
+    /// `start_time`.
     pub fn new(gpu: &Gpu, plan: &Plan) -> Result<Self> {
+        let mut simulation = Self::before_start(gpu, plan)?;
+        let start = plan.step_showing(0.0);
+        while simulation.steps() < start {
+            let steps = (start - simulation.steps()).min(simulation.plan().steps_per_submit());
+            gpu.submit(|encoder| {
+                (0..steps).for_each(|_| simulation.step(encoder, &Input::default()))
+            });
+        }
+        gpu.health().map(|()| simulation)
+    }
+
+    /// The same, with the steps of `start_time` still to take.
+    pub(crate) fn before_start(gpu: &Gpu, plan: &Plan) -> Result<Self> {
         let rows = gpu.device.limits().max_compute_workgroups_per_dimension;
         let dispatchable = u64::from(rows) * u64::from(gpu.groups_per_row() * WORKGROUP_SIZE);
         let most = particles_that_fit(&gpu.device.limits()).min(dispatchable);
         plan.fit(most, "on this adapter")?;
-        // A renderer needs room for its guides too.
-        let guides = if plan.scene().render.guides.is_empty() { 0 } else { Plan::MAX_GUIDES };
-        let plan = &plan.growing_up_to(most.saturating_sub(guides.into()));
+        let plan = &plan.growing_up_to(most.min(plan.capacity_within(gpu.max_bytes())));
         let layouts = Layouts::new(plan, gpu.choose(SCAN_SIZES.0, SCAN_SIZES.1));
+        if layouts.tables.size() > gpu.max_bytes() {
+            let [needed, most] = [layouts.tables.size(), gpu.max_bytes()].map(|bytes| bytes >> 20);
+            let cause = format!(
+                "its meshes and shapes take {needed} MiB, and this adapter's limit is {most}"
+            );
+            return Err(crate::scene::SceneError::new(cause).into());
+        }
         let buffers = Buffers::new(gpu, layouts);
         gpu.health()?;
         let director = Director::new(plan, 0);
@@ -76,7 +95,7 @@ impl Simulation {
             occupancy: Occupancy::default(),
             looks_ahead: true,
         };
-        gpu.submit(|encoder| simulation.restart(encoder, 0));
+        gpu.submit(|encoder| simulation.restart(encoder, plan.step_showing(0.0)));
         gpu.health().map(|()| simulation)
     }
 
@@ -93,7 +112,7 @@ impl Simulation {
         let particles = &self.plan().compiled().given;
         let kinds = &self.director.tables.kinds;
         let live = particles.iter().filter(|particle| is_alive(particle, kinds, 0)).count();
-        self.load(encoder, particles, &Counts::new(live as u64, 0, given));
+        self.load(encoder, &with_knots(particles, kinds, 0), &Counts::new(live as u64, 0, given));
         self.step(encoder, &Input::default());
     }
 

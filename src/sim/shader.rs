@@ -43,6 +43,28 @@ pub(crate) fn source(
     let collider = |test: fn(&Collider) -> bool| tables.colliders.iter().any(test);
     let blows = |force: &scene::Force| matches!(force, scene::Force::Wind { .. });
     let rough_walls = scene.bounds.as_ref().is_some_and(|bounds| bounds.sliding_friction > 0.0);
+    let odd =
+        |force: &Force| force.variant <= VORTEX && force.falloff != 1.0 && force.falloff != 2.0;
+    let windy = kind(|kind| kind.wind != Vec3::ZERO) || scene.force.iter().any(blows);
+    let rough = kind(|kind| kind.friction > 0.0) || collider(|solid| solid.friction > 0.0);
+    // The features that a change to a number can turn on.
+    let by_value = [
+        ("ODD_FALLOFF", force(odd)),
+        ("RECEDING", force(|force| force.variant == WELL && force.receding != 1.0)),
+        ("CAPTURES", force(|force| force.variant == WELL && force.reach > 0.0)),
+        ("DRAG", kind(|kind| kind.drag > 0.0 || kind.quadratic_drag > 0.0)),
+        ("QUADRATIC_DRAG", kind(|kind| kind.quadratic_drag > 0.0)),
+        ("WIND", windy || tables.has_paths),
+        ("FRICTION", rough || rough_walls),
+        ("SPEED_LIMIT", kind(|kind| kind.max_speed < HUGE)),
+        ("DELAYS", kind(|kind| kind.delay != Vec2::ZERO)),
+        ("PATH_DEPENDENCE", kind(|kind| kind.flags & PATH_DEPENDENT != 0)),
+        ("SINKING", kind(|kind| kind.flags & SINKS != 0)),
+        ("RADII", kind(|kind| kind.radius > 0.0)),
+        ("TURNED_BOXES", collider(|solid| solid.flags & TURNED != 0)),
+        ("VARIES", spawner(|spawner| spawner.vary > 0.0)),
+        ("PATTERNS", spawner(|it| it.points > 0 || it.tumble > 0.0 || it.jitter > 0.0)),
+    ];
     let common = files!("common/dispatch", "common/scan", "common/clock", "common/particle");
     let exact = files!("exact/random", "exact/math", "exact/damping", "exact/color");
     let motion = files!(
@@ -52,6 +74,8 @@ pub(crate) fn source(
         "exact/integrate",
         "sim/movement",
         "sim/colliders",
+        "sim/mesh",
+        "sim/placed",
         "sim/depenetrate",
         "sim/supports",
         "sim/collide",
@@ -61,7 +85,7 @@ pub(crate) fn source(
     ShaderSource::new(crate::layout::sim::wgsl() + &layout::wgsl() + common + exact + motion)
         .and(&(layouts.tables.wgsl() + &layouts.work.wgsl()))
         .and(files!("sim/lifetime", "sim/spawn", "sim/classify", "sim/advance", "sim/emit"))
-        .and(files!("sim/inherit"))
+        .and(files!("sim/inherit", "sim/facets", "sim/knots"))
         .and(&custom_forces(plan))
         .with(&[
             ("CAPACITY", layouts.capacity),
@@ -86,44 +110,20 @@ pub(crate) fn source(
         ])
         .with(&[
             ("FILTERED", tables.filtered),
-            (
-                "ODD_FALLOFF",
-                force(|force| {
-                    force.variant <= VORTEX && force.falloff != 1.0 && force.falloff != 2.0
-                }),
-            ),
-            ("RECEDING", force(|force| force.variant == WELL && force.receding != 1.0)),
-            ("CAPTURES", force(|force| force.variant == WELL && force.reach > 0.0)),
-            ("DRAG", kind(|kind| kind.drag > 0.0 || kind.quadratic_drag > 0.0)),
-            ("QUADRATIC_DRAG", kind(|kind| kind.quadratic_drag > 0.0)),
-            ("WIND", kind(|kind| kind.wind != Vec3::ZERO) || scene.force.iter().any(blows)),
-            (
-                "FRICTION",
-                kind(|kind| kind.friction > 0.0)
-                    || collider(|solid| solid.friction > 0.0)
-                    || rough_walls,
-            ),
-            ("SPEED_LIMIT", kind(|kind| kind.max_speed < HUGE)),
-            ("DELAYS", kind(|kind| kind.delay != Vec2::ZERO)),
             ("MORTALS", kind(|kind| kind.flags & MORTAL != 0)),
-            ("PATH_DEPENDENCE", kind(|kind| kind.flags & PATH_DEPENDENT != 0)),
             ("HOLDS_COLORS", kind(|kind| kind.tint.color_bits > 0)),
             ("SPAWNS", tables.spawns()),
             ("REPORTS", tables.reports()),
-            ("SUBSTEPS", substeps),
-            ("SINKING", kind(|kind| kind.flags & SINKS != 0)),
-            ("CREASES", tables.colliders.len() > 1),
-            ("RADII", kind(|kind| kind.radius > 0.0)),
+            ("SUBSTEPS", substeps || (scene.tunable && end(VORTEX) > 0)),
+            ("CREASES", tables.colliders.len() > 1 || !tables.nodes.is_empty()),
             ("SPHERES", collider(|solid| solid.variant == SPHERE)),
             ("BOXES", collider(|solid| solid.variant == BOX)),
+            ("MESH_COLLIDERS", !tables.nodes.is_empty()),
+            ("MOVING_COLLIDERS", tables.has_paths),
+            ("SURFACES", !tables.facets.is_empty()),
+            ("RIBBONS", tables.has_ribbons),
             ("HANDLES", tables.max_firings() > 0),
-            ("VARIES", spawner(|spawner| spawner.vary > 0.0)),
-            ("ROUND_SHAPES", spawner(|spawner| spawner.shape > BOX)),
-            (
-                "PATTERNS",
-                spawner(|spawner| {
-                    spawner.points > 0 || spawner.tumble > 0.0 || spawner.jitter > 0.0
-                }),
-            ),
+            ("ROUND_SHAPES", spawner(|spawner| (RING..=SHELL).contains(&spawner.shape))),
         ])
+        .with(&by_value.map(|(name, used)| (name, used || scene.tunable)))
 }

@@ -96,6 +96,7 @@ impl Voices {
                     (0..grains).map(|grain| tube.time + sound.start + f64::from(grain) * HOP)
                 {
                     seed = descend(seed, 1);
+                    let time = time - scene.start_time;
                     let ears = listener(time);
                     let distance = (source - ears.position).length().max(1.0);
                     let size = match sound.noise {
@@ -123,13 +124,12 @@ impl Voices {
                     let side = (2.0 * (source - ears.position).dot(ears.axes().0) / distance)
                         .clamp(-0.9, 0.9);
                     let (right, left) = libm::sincosf(FRAC_PI_4 * (1.0 + side));
-                    let first = ((time + f64::from(distance) / SPEED_OF_SOUND) * f64::from(RATE))
-                        .round() as u64;
-                    voices.all.push(Voice {
-                        first,
+                    let heard = time + f64::from(distance) / SPEED_OF_SOUND;
+                    voices.all.extend((heard >= 0.0).then(|| Voice {
+                        first: (heard * f64::from(RATE)).round() as u64,
                         clip: row,
                         gains: Vec2::new(left, right) * (level * uneven * sound.volume),
-                    });
+                    }));
                 }
             }
         }

@@ -40,10 +40,15 @@ impl Atlas {
         let (mut images, mut uses) = (Vec::new(), Vec::new());
         for sprite in sprites {
             let mut image = sprite.clone();
-            let fps =
-                if let Sprite::Texture(texture) = &mut image { texture.fps.take() } else { None };
+            let mut fps = 0.0;
+            if let Sprite::Texture(texture) = &mut image {
+                // A rate that never reaches the next frame holds a random one.
+                let held = texture.random_start && texture.fps == Some(0);
+                fps = if held { 1e-12 } else { texture.fps.unwrap_or(0) as f32 };
+                (texture.fps, texture.random_start, texture.crossfade) = Default::default();
+            }
             let known = images.iter().position(|other| *other == image);
-            uses.push((known.unwrap_or(images.len()), fps.unwrap_or(0) as f32));
+            uses.push((known.unwrap_or(images.len()), fps));
             images.extend(known.is_none().then_some(image));
         }
         check_limits(&images, assets)?;
@@ -57,6 +62,7 @@ impl Atlas {
         let first_cell = self.cells.len();
         match image {
             Sprite::Texture(texture) => self.add_file(texture, assets)?,
+            Sprite::Mesh(_) => unreachable!("a mesh has no image"),
             Sprite::Shape(shape) => {
                 let bitmap = paint(*shape);
                 let extent = bitmap.size.as_dvec2();

@@ -53,6 +53,9 @@ pub(super) fn paint(shape: SpriteShape) -> Bitmap {
             SpriteShape::Glow | SpriteShape::Disc | SpriteShape::Ball | SpriteShape::Square => {
                 unreachable!("`shade` has a formula for {shape:?}")
             }
+            SpriteShape::Cube | SpriteShape::Sphere | SpriteShape::Rock | SpriteShape::Shard => {
+                unreachable!("{shape:?} is a mesh")
+            }
             SpriteShape::Tile => {
                 let dark = ((point.x * 2.0).floor() + (point.y * 2.0).floor()) % 2.0 == 0.0;
                 let ground =

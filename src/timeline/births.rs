@@ -42,10 +42,11 @@ impl Director {
         for (schedule, place, mut run) in timed.chain(driven) {
             let row = self.tables.spawners[schedule.spawner as usize].kind as usize;
             self.requested[row] = self.requested[row].wrapping_add(run.count);
+            let each = self.tables.kinds[row].slots().into();
             while run.count > 0 && requested < capacity && batches.len() < plan.max_batches() {
                 let segment = self.segment(schedule, run.time, now);
                 let part = run.split_off(segment.left * step_rate);
-                let lag = (now - part.time) as f32;
+                let (lag, slots) = ((now - part.time) as f32, part.count.saturating_mul(each));
                 let (position, motion) = self.placed_at(place, &segment, lag);
                 batches.push(Batch {
                     position,
@@ -56,11 +57,11 @@ impl Director {
                     first: requested as u32,
                     lag,
                     spacing: part.spacing.min(1.0) as f32,
-                    count: part.count.min(capacity) as u32,
+                    count: slots.min(capacity) as u32,
                     firing: if let Place::Firing(row) = place { row as u32 } else { 0 },
                     ..Batch::default()
                 });
-                requested = part.count.saturating_add(requested);
+                requested = slots.saturating_add(requested);
             }
         }
         (self.step.batches, self.batches) = (batches.len() as u32, batches);

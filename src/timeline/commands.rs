@@ -65,17 +65,6 @@ impl Director {
         find("collider", name, self.next_scene().collider.iter().map(|it| it.name.as_deref()))
     }
 
-    /// Puts the scene's collider `index` at `position`. It pushes aside the particles that it
-    /// lands on, and gives them no speed.
-    pub fn move_collider(&mut self, index: usize, position: Vec3) -> Result<()> {
-        let old = item(&self.plan.scene().collider, index, "collider")?;
-        self.tables.colliders[index] =
-            forces::collider(&scene::Collider { position: sound(position)?, ..old.clone() });
-        self.moved_colliders.insert(index, position);
-        self.commanded = true;
-        Ok(())
-    }
-
     /// The scene's forces, as they have been changed.
     pub fn forces(&self) -> &[scene::Force] {
         &self.forces

@@ -97,7 +97,7 @@ impl Director {
         // Schedules are independent unless they compete for room or follow input.
         let independent = compiled.scene.control.is_empty()
             && compiled.given.is_empty()
-            && compiled.peak.is_some_and(|peak| peak.particles <= plan.capacity().into());
+            && compiled.peak.is_some_and(|peak| peak.slots <= plan.capacity().into());
         let schedules = &compiled.schedules;
         let over = |&index: &usize| {
             independent
@@ -206,9 +206,12 @@ impl Director {
         self.step.length = if self.moves() { share as f32 } else { 0.0 };
         // One step early, since a step marks those to whom something happens in the next.
         let eventful = now as f64 + 2.0 >= self.first_event || now % SWEEP == SWEEP - 1;
-        self.step.compacts = (self.moves() && (eventful || short > 0)).into();
+        // Knots cannot be shifted in place.
+        let copies = eventful || short > 0 || self.tables.has_ribbons;
+        self.step.compacts = (self.moves() && copies).into();
         self.step.sweeps = (self.sweep_at == now).into();
         self.animate(&plan, now as f64, input);
+        self.move_colliders(&plan, now as f64 - 1.0, share);
         self.track_wells();
         self.request_births(&plan, now as f64, now as f64 - 1.0 + share);
         self.handles.end_step(now as f64, &self.tables.firings);
@@ -287,7 +290,7 @@ impl Director {
                         };
                     if control.action == Action::Flick {
                         force.strength = (force.vector != Vec3::ZERO).into();
-                        force.axis = plan.line_of_sight(seconds, force.position);
+                        force.axis = plan.line_of_sight(seconds - scene.start_time, force.position);
                     }
                 }
             }
@@ -331,7 +334,7 @@ impl Director {
         }
 
         if let Some(bounds) = &scene.bounds {
-            self.step.volume = plan.volume(bounds, seconds);
+            self.step.volume = plan.volume(bounds, seconds - scene.start_time);
             if bounds.mode == BoundsMode::Bounce {
                 let walls = self.step.volume.walls(bounds);
                 self.tables

@@ -87,7 +87,7 @@ impl Driven {
 
     /// Takes the numbers of `new`, which replaces the schedule `old`, from `time` on.
     pub fn retune(&mut self, old: &Schedule, new: &Schedule, descendants: f64, time: f64) {
-        if self.rate.is_none() && new.rate != old.rate {
+        if self.rate.is_none() && new.rate != old.rate && new.least_rate() == new.rate {
             self.schedule.set_rate(time, new.rate);
         }
         let own = &mut self.schedule;

@@ -132,7 +132,9 @@ impl Director {
         let rate = rate * driven.schedule.share / step_rate;
         driven.rate = Some(rate);
         driven.schedule.set_rate(time, rate);
-        if self.plan.compiled().emitters[index].as_ref().is_some_and(|planned| rate > planned.rate)
+        if self.plan.compiled().emitters[index]
+            .as_ref()
+            .is_some_and(|planned| rate > planned.least_rate())
         {
             self.expect_more_births();
         }
@@ -150,7 +152,7 @@ impl Director {
     /// The room to keep free for the children of live particles, in a run that can grow.
     pub(crate) fn headroom(&self) -> u64 {
         let compiled = self.plan.compiled();
-        let planned = compiled.peak.filter(|_| self.tables.spawns()).map(|peak| peak.particles);
+        let planned = compiled.peak.filter(|_| self.tables.spawns()).map(|peak| peak.slots);
         let fired = self.shots > 0 && !self.driven.is_empty();
         let spare =
             if fired { compiled.scene.spare.0 as f64 * compiled.scene.density } else { 0.0 };

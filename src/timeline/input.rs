@@ -20,7 +20,10 @@ impl Plan {
         if self.scene().control.is_empty() {
             return Input::default();
         }
-        let seconds = step as f64 / self.scene().step_rate;
+        let seconds = self.time_of(step);
+        if step <= self.step_showing(0.0) && self.scene().start_time > 0.0 {
+            return Input::default();
+        }
         let wave = |rate: f64, phase: f64| libm::sin(seconds * rate + phase) as f32;
         let key = |rate: f64, phase: f64| (wave(rate, phase) * 1.3).trunc();
         let viewpoint = self.viewpoint(0.0, 16.0 / 9.0);

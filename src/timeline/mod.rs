@@ -4,6 +4,7 @@
 //! Whatever is constant over a step is computed here, once, so the backends cannot disagree on it.
 
 mod births;
+mod colliders;
 mod commands;
 mod counts;
 mod director;

@@ -5,7 +5,6 @@
 
 use super::Director;
 use crate::layout::sim::ONE_STEP;
-use crate::plan::in_steps;
 
 /// A particle keeps its time of birth to this many parts of a step.
 const TICKS: u64 = 1 << 16;
@@ -14,7 +13,7 @@ impl Director {
     /// A copy that has worked out the preview for `time`, if that is within the next step. It
     /// takes the input to be as it was.
     pub(crate) fn preview(&self, time: f64) -> Option<Self> {
-        let share = in_steps(time, self.plan.scene().step_rate) - self.steps() as f64;
+        let share = self.plan.in_steps(time) - self.steps() as f64;
         (share > 0.0 && share < 1.0).then(|| {
             let ticks = ((share * TICKS as f64).ceil() as u64).min(TICKS - 1);
             let mut preview = self.clone();

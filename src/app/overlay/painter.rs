@@ -52,7 +52,7 @@ impl Painter {
             ["cover", "composite"],
             wgpu::ColorTargetState { blend, ..target.format.into() },
             target.samples,
-            target.depth,
+            target.ignored_depth(),
         );
         let options = egui_wgpu::RendererOptions { dithering: false, ..Default::default() };
         let egui = egui_wgpu::Renderer::new(&gpu.device, LAYER, options);

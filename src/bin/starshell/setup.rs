@@ -117,6 +117,7 @@ impl Render {
 pub fn best_time(plan: &Plan) -> f64 {
     let first = plan.scene().emitter.iter().map(|emitter| emitter.start).reduce(f64::min);
     let opened = |peak: Peak| peak.time + ((peak.ebb - peak.time) * 0.3).min(2.0);
-    let time = plan.peak().map_or(first.unwrap_or(0.0) + 2.0, opened);
+    let time =
+        plan.peak().map_or((first.unwrap_or(0.0) + 2.0 - plan.scene().start_time).max(0.0), opened);
     time.min(plan.scene().duration.map_or(f64::INFINITY, |duration| 0.9 * duration))
 }

@@ -17,14 +17,14 @@ fn footprint_of(sprite: &Sprite) -> f32 {
 }
 
 /// The share of a pixel that a rectangle covers, so that its light is the same wherever it is.
-fn box_coverage(distance: Vec2, half: Vec2, footprint: f32) -> f32 {
+pub fn box_coverage(distance: Vec2, half: Vec2, footprint: f32) -> f32 {
     let density = footprint.recip();
     let shares = ((half - distance.abs()) * density + 0.5).max(Vec2::ZERO);
     shares.min((2.0 * density * half).min(Vec2::ONE)).element_product()
 }
 
 /// A glossy sphere, lit from the upper left.
-fn shade_ball(color: Vec4, place: Vec2) -> Vec4 {
+pub fn shade_ball(color: Vec4, place: Vec2) -> Vec4 {
     let normal = place.extend((1.0 - place.length_squared()).max(0.0).sqrt());
     let diffuse = normal.dot(Vec3::new(-0.42, -0.56, 0.714)).max(0.0);
     let gloss = (normal.dot(Vec3::new(-0.227, -0.302, 0.926)) * 14.0 - 13.0).max(0.0);

@@ -1,11 +1,11 @@
 //! A sprite, packed into 24 bytes for memory and unpacked for shading. The twin of
 //! `shaders/render/sprite.wgsl`.
 
-use glam::{Vec2, Vec2Swizzles};
+use glam::{UVec2, Vec2, Vec2Swizzles};
 
 use super::float16::*;
 use crate::exact::math::{inverse_root, reciprocal};
-use crate::layout::look::{BALL, GLOW};
+use crate::layout::look::{BALL, EXTENSION, GLOW};
 use crate::layout::sprite::*;
 
 #[inline]
@@ -19,8 +19,12 @@ pub fn pack(sprite: &Sprite) -> PackedSprite {
     PackedSprite {
         center: sprite.center,
         half: encode_float16x2(sprite.half),
-        style: axis_code | sprite.shape << 20,
-        color: encode_float16x4(sprite.color),
+        style: axis_code | sprite.shape.min(EXTENSION) << 20,
+        color: if sprite.shape >= EXTENSION {
+            UVec2::X * sprite.shape
+        } else {
+            encode_float16x4(sprite.color)
+        },
     }
 }
 
@@ -37,7 +41,7 @@ pub fn unpack(&PackedSprite { center, half, style, color }: &PackedSprite) -> Sp
         center,
         half: decode_float16x2(half),
         axis,
-        shape: style >> 20,
+        shape: if style >> 20 == EXTENSION { color.x } else { style >> 20 },
     }
 }
 

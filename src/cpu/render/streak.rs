@@ -4,25 +4,25 @@
 //! the light with it. So only the part within half a picture of the edges is drawn, with the light
 //! of the time that the particle spent there.
 
-use glam::{Vec3, Vec4, Vec4Swizzles};
+use glam::{Vec2, Vec3, Vec4, Vec4Swizzles};
 
 use crate::cpu::sim::colliders::{skin_for, sweep};
 use crate::exact::math::reciprocal;
 use crate::layout::Particle;
 use crate::layout::frame::{FrameUniforms, STREAK_NEAR};
 use crate::layout::look::GLOW_RADIUS;
-use crate::layout::sim::COLLIDER_LIST;
+use crate::layout::sim::{COLLIDER_LIST, MESH};
 use crate::plan::Tables;
 
 /// Each end is a pixel's x and y times w, then w, then the depth. All are linear along the streak.
 pub struct Streak {
     pub head: Vec4,
     pub tail: Vec4,
-    /// How much of the whole streak this is.
-    pub share: f32,
+    /// The shares of the whole streak that have been cut from its head and from its tail.
+    pub cuts: Vec2,
 }
 
-/// The part of `way`, from `head`, before any collider of `particle`. After a bounce its velocity
+/// The part of `way`, from `head`, before any collider of `particle` but a mesh. After a bounce its velocity
 /// points back into the wall, where it never was.
 pub fn open_way(tables: &Tables, particle: &Particle, head: Vec3, way: Vec3) -> Vec3 {
     if tables.colliders.is_empty() {
@@ -31,8 +31,10 @@ pub fn open_way(tables: &Tables, particle: &Particle, head: Vec3, way: Vec3) -> 
     let (skin, mut share) = (skin_for(particle, 0.0), 1.0_f32);
     let kind = &tables.kinds[particle.kind() as usize];
     for &row in tables.rows(kind, COLLIDER_LIST, COLLIDER_LIST + 1) {
-        let hit = sweep(&tables.colliders[row as usize], head, way, 0.0, skin, 4.0 * skin);
-        share = share.min(hit.amount);
+        let collider = &tables.colliders[row as usize];
+        if collider.variant != MESH {
+            share = share.min(sweep(collider, head, way, 0.0, skin, 4.0 * skin).amount);
+        }
     }
     way * share
 }
@@ -61,13 +63,13 @@ pub fn clip_streak(frame: &FrameUniforms, head: Vec4, tail: Vec4, radius: f32) -
     let near = STREAK_NEAR * head.w.max(tail.w);
     let (at_head, at_tail) = (side_margins(frame, head, radius), side_margins(frame, tail, radius));
     if head.w.min(tail.w) >= near && at_head.min(at_tail).cmpge(Vec4::ZERO).all() {
-        return Streak { head, tail, share: 1.0 };
+        return Streak { head, tail, cuts: Vec2::ZERO };
     }
     let front = share_outside(at_head, at_tail).max(cut_off(head.w - near, tail.w - near));
     let back = share_outside(at_tail, at_head).max(cut_off(tail.w - near, head.w - near));
     Streak {
         head: head + (tail - head) * front,
         tail: tail + (head - tail) * back,
-        share: (1.0 - front - back).max(0.0),
+        cuts: Vec2::new(front, back),
     }
 }

@@ -3,6 +3,7 @@
 
 use glam::Vec3;
 
+use super::CHUNK;
 use super::firing::is_handled;
 use super::lifetime::{Outcome, spawn_count};
 use super::state::World;
@@ -24,6 +25,7 @@ pub struct Classified {
 pub struct SpawnRequest {
     pub requester: Requester,
     pub kind: u32,
+    /// In slots.
     pub count: u32,
 }
 
@@ -34,9 +36,21 @@ pub enum Requester {
 }
 
 impl World<'_> {
+    /// Classifies the chunk of `old` that starts at `first_slot`.
     pub fn classify(self, first_slot: usize, old: &[Particle]) -> Classified {
         let mut classified = Classified::default();
-        for (index, particle) in old.iter().enumerate() {
+        for (index, particle) in old[first_slot..].iter().take(CHUNK).enumerate() {
+            if particle.is_knot() {
+                // It dies with the slot before it, which may be in another chunk.
+                let head = &old[first_slot + index - particle.rank()];
+                let dies = particle.rank() == 0
+                    || match index.checked_sub(1) {
+                        Some(before) => classified.dead.last() == Some(&before),
+                        None => self.outcome_of(head, self.kind_of(head)).dies,
+                    };
+                classified.dead.extend(dies.then_some(index));
+                continue;
+            }
             let kind = self.kind_of(particle);
             let outcome = self.outcome_of(particle, kind);
             if outcome.dies {
@@ -53,7 +67,7 @@ impl World<'_> {
                     classified.requests.push(SpawnRequest {
                         requester: Requester::Parent { slot, spawner: row },
                         kind: spawner.kind,
-                        count,
+                        count: count * self.tables.kinds[spawner.kind as usize].slots(),
                     });
                 }
             }

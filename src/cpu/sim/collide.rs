@@ -6,18 +6,30 @@
 //! the next chord aims from there at where the `physical` path ends.
 //!
 //! A rebound too small to outlast a step becomes rest. The surface then supports the particle,
-//! which slides along it under Coulomb friction for what is left of the step.
+//! which slides along it under Coulomb friction for what is left of the step. All of that is
+//! worked out in the `frame` in which its supports stand still.
 
 use glam::{UVec3, Vec3};
 
 use super::colliders::*;
 use super::movement::{Contact, Ending, Flight, Movement, start_movement};
+use super::placed::{carried, shared_frame};
 use super::state::World;
 use super::supports::*;
 use crate::exact::integrate;
 use crate::exact::math::*;
 use crate::layout::Particle;
 use crate::layout::sim::*;
+
+/// A straight move.
+#[derive(Clone, Copy)]
+struct Chord {
+    start: Vec3,
+    way: Vec3,
+    seconds: f32,
+    /// Seconds from its start to the end of the step.
+    ahead: f32,
+}
 
 /// The first surface on a chord. Its `row` is `NONE` if there is none.
 struct FirstHit {
@@ -60,8 +72,7 @@ impl World<'_> {
     fn sweep_all(
         self,
         particle: &Particle,
-        point: Vec3,
-        chord: Vec3,
+        chord: Chord,
         radius: f32,
         skin: f32,
         supports: &Supports,
@@ -69,12 +80,14 @@ impl World<'_> {
         let hit = Hit { normal: Vec3::ZERO, amount: MISS, on_edge: false };
         let mut first = FirstHit { hit, row: NONE };
         // A chord that runs along a surface leans into it by rounding alone.
-        let noise = 4e-7 * sum_abs(chord) + TINY;
+        let noise = 4e-7 * sum_abs(chord.way) + TINY;
         for (row, collider) in self.colliders_for(particle) {
             let own_skin = skin + collider.skin;
             let is_support = supports.rows.cmpeq(UVec3::splat(row)).any();
             let slack = if is_support { noise + 0.25 * own_skin } else { noise };
-            let hit = sweep(collider, point, chord, radius, own_skin, slack);
+            let point = carried(chord.start, collider.velocity, chord.ahead);
+            let way = carried(chord.way, collider.velocity, -chord.seconds);
+            let hit = self.sweep_placed(collider, point, way, radius, own_skin, slack);
             if hit.amount < first.hit.amount {
                 first = FirstHit { hit, row };
             }
@@ -87,17 +100,20 @@ impl World<'_> {
     fn first_hit(
         self,
         particle: &Particle,
-        start: Vec3,
-        chord: Vec3,
+        chord: Chord,
         radius: f32,
         skin: f32,
         supports: &Supports,
     ) -> FirstHit {
         let (mut gone, mut round) = (0.0, 1);
         loop {
-            let (point, rest) = (start + chord * gone, chord * (1.0 - gone));
-            let FirstHit { hit, row } =
-                self.sweep_all(particle, point, rest, radius, skin, supports);
+            let rest = Chord {
+                start: chord.start + chord.way * gone,
+                way: chord.way * (1.0 - gone),
+                seconds: chord.seconds * (1.0 - gone),
+                ahead: chord.ahead - chord.seconds * gone,
+            };
+            let FirstHit { hit, row } = self.sweep_all(particle, rest, radius, skin, supports);
             gone += (1.0 - gone) * hit.amount;
             if !hit.on_edge || hit.amount <= TINY || round == MAX_APPROACHES {
                 return FirstHit { hit: Hit { amount: gone, ..hit }, row };
@@ -118,35 +134,46 @@ impl World<'_> {
         let mut movement = start_movement(particle, seconds);
         let mut physical = movement.position;
         let (mut supports, mut reaction) = (unsupported(), Reaction::default());
-        let mut left = seconds;
+        let (mut left, mut frame) = (seconds, Vec3::ZERO);
         for _ in 0..MAX_CONTACTS {
             let (net, friction) = (acceleration + reaction.push, kind.friction + reaction.friction);
-            let free = integrate(kind, movement.velocity, net, friction, left);
+            let in_frame = (frame != Vec3::ZERO).then(|| Kind { wind: kind.wind - frame, ..*kind });
+            let start = carried(movement.velocity, frame, -1.0);
+            let free = integrate(in_frame.as_ref().unwrap_or(kind), start, net, friction, left);
             let displacement = free.displacement + drift * left;
-            let chord = constrained((physical - movement.position) + displacement, &supports);
+            let way = constrained((physical - movement.position) + displacement, &supports);
+            let (way, displacement) =
+                (carried(way, frame, left), carried(displacement, frame, left));
+            let ahead = flight.ahead - (seconds - left);
+            let chord = Chord { start: movement.position, way, seconds: left, ahead };
             let FirstHit { hit: Hit { normal, amount, .. }, row } =
-                self.first_hit(particle, movement.position, chord, kind.radius, skin, &supports);
+                self.first_hit(particle, chord, kind.radius, skin, &supports);
             if row == NONE {
-                movement.position += chord;
-                movement.velocity = constrained(free.velocity, &supports);
-                break;
-            }
-
-            let lead = (movement.velocity + drift) * left;
-            let approach = dot3(chord, normal);
-            let share =
-                crossing(-approach * amount, dot3(lead, normal), approach - dot3(lead, normal));
-            movement.position += chord * amount;
-            physical += (lead + (displacement - lead) * share) * share;
-            physical -= normal * dot3(physical - movement.position, normal);
-            movement.velocity += (free.velocity - movement.velocity) * share;
-            left -= left * share;
-            if flight.defer_contact {
+                movement.position += way;
+                movement.velocity = carried(constrained(free.velocity, &supports), frame, 1.0);
                 break;
             }
 
             let collider = &self.tables.colliders[row as usize];
-            let outwards = dot3(movement.velocity, normal);
+            let lead = (movement.velocity + drift) * left;
+            let approach = dot3(carried(way, collider.velocity, -left), normal);
+            let share = match collider.flags & DATED_BY_CHORD != 0 {
+                true => amount,
+                false => {
+                    crossing(-approach * amount, dot3(lead, normal), approach - dot3(lead, normal))
+                }
+            };
+            movement.position += way * amount;
+            physical += (lead + (displacement - lead) * share) * share;
+            physical -= normal * dot3(physical - movement.position, normal);
+            movement.velocity += (free.velocity - start) * share;
+            left -= left * share;
+            if flight.defer_contact {
+                movement.position = carried(movement.position, collider.velocity, left);
+                break;
+            }
+
+            let outwards = dot3(carried(movement.velocity, collider.velocity, -1.0), normal);
             let impact = (-outwards).max(0.0);
             let pressing =
                 acceleration + drag_acceleration(kind, movement.velocity - normal * outwards);
@@ -158,8 +185,11 @@ impl World<'_> {
             if !rests {
                 supports = unsupported();
             }
+            if self.tables.has_paths {
+                frame = shared_frame(collider.velocity, normal, frame, supports.a);
+            }
             supports = supported(&supports, row, normal, collider.friction);
-            let incoming = movement.velocity - normal * outwards.max(0.0);
+            let incoming = carried(movement.velocity, frame, -1.0) - normal * outwards.max(0.0);
             let impulse = reaction_to(incoming, &supports);
             let mut sliding = incoming + impulse.push;
             if collider.variant == SPHERE && rests {
@@ -167,7 +197,8 @@ impl World<'_> {
             }
             let braking = impulse.friction * if rests { 1.0 } else { 1.0 + collider.bounce };
             let kept = (1.0 - braking * inverse_root(dot3(sliding, sliding))).max(0.0);
-            movement.velocity = sliding * kept + normal * if rests { 0.0 } else { rebound };
+            let leaving = sliding * kept + normal * if rests { 0.0 } else { rebound };
+            movement.velocity = carried(leaving, frame, 1.0);
 
             // Settling back on what it rests on is no hit.
             let stops = kind.flags & (STICKS | DIES_ON_CONTACT) != 0;
@@ -178,6 +209,11 @@ impl World<'_> {
             }
             if stops {
                 if kind.flags & STICKS != 0 {
+                    movement.position = carried(
+                        movement.position,
+                        collider.velocity,
+                        ahead - (chord.seconds - left),
+                    );
                     (movement.velocity, movement.state) = (Vec3::ZERO, movement.state | STUCK);
                 } else {
                     movement.ending = Ending::Died;
@@ -188,7 +224,7 @@ impl World<'_> {
 
             // A support that it is leaving carries no load. The push falls a little short, so that
             // rounding leaves it pressed to the others and never lifts it off.
-            let held = reaction_to(movement.velocity * reciprocal(dt) + pressing, &supports);
+            let held = reaction_to(leaving * reciprocal(dt) + pressing, &supports);
             reaction = Reaction { push: held.push * 0.9999, ..held };
         }
         movement

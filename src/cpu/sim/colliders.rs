@@ -9,7 +9,7 @@ use glam::{Vec3, Vec3Swizzles};
 
 use crate::exact::math::*;
 use crate::layout::Particle;
-use crate::layout::sim::{BOX, Collider, HUGE, SKIN, SPHERE, TINY};
+use crate::layout::sim::{BOX, Collider, HUGE, SKIN, SPHERE, TINY, TURNED};
 
 /// The `amount` of a sweep that hits nothing.
 pub const MISS: f32 = 2.0;
@@ -65,9 +65,23 @@ fn faces_edge(outside: Vec3, skin: f32) -> bool {
     outside.min(outside.yzx()).max_element() > 0.5 * skin
 }
 
+/// `vector` in the axes of a turned box.
+fn unturned(collider: &Collider, vector: Vec3) -> Vec3 {
+    quaternion_rotate3(collider.turn.with_w(-collider.turn.w), vector)
+}
+
 /// The gap from a particle of `radius` at `point` to the skin of `collider`; negative inside it.
 #[inline]
 pub fn nearest(collider: &Collider, point: Vec3, radius: f32, skin: f32) -> Hit {
+    let turned = collider.flags & TURNED != 0;
+    let point = if turned { unturned(collider, point - collider.position) } else { point };
+    let hit = nearest_upright(collider, point, radius, skin);
+    if turned { Hit { normal: quaternion_rotate3(collider.turn, hit.normal), ..hit } } else { hit }
+}
+
+/// The same in the collider's own axes.
+#[inline]
+fn nearest_upright(collider: &Collider, point: Vec3, radius: f32, skin: f32) -> Hit {
     let margin = radius + skin;
     match collider.variant {
         SPHERE => {
@@ -92,12 +106,12 @@ pub fn nearest(collider: &Collider, point: Vec3, radius: f32, skin: f32) -> Hit 
 }
 
 /// `amount`, or zero if that is touching.
-fn gap_beyond_skin(amount: f32, skin: f32) -> f32 {
+pub fn gap_beyond_skin(amount: f32, skin: f32) -> f32 {
     if amount < 0.5 * skin { 0.0 } else { amount }
 }
 
 /// The share of `chord` that closes the `gap` to a plane. Up to `slack` more than the gap is a miss.
-fn reach_plane(normal: Vec3, gap: f32, chord: Vec3, slack: f32) -> Hit {
+pub fn reach_plane(normal: Vec3, gap: f32, chord: Vec3, slack: f32) -> Hit {
     let approach = -dot3(chord, normal);
     let amount = if approach <= gap + slack { MISS } else { (gap * reciprocal(approach)).min(1.0) };
     Hit { normal, amount, on_edge: false }
@@ -136,7 +150,26 @@ pub fn sweep(
     skin: f32,
     slack: f32,
 ) -> Hit {
-    let near = nearest(collider, point, radius, skin);
+    let turned = collider.flags & TURNED != 0;
+    let (point, chord) = match turned {
+        true => (unturned(collider, point - collider.position), unturned(collider, chord)),
+        false => (point, chord),
+    };
+    let hit = sweep_upright(collider, point, chord, radius, skin, slack);
+    if turned { Hit { normal: quaternion_rotate3(collider.turn, hit.normal), ..hit } } else { hit }
+}
+
+/// The same in the collider's own axes.
+#[inline]
+fn sweep_upright(
+    collider: &Collider,
+    point: Vec3,
+    chord: Vec3,
+    radius: f32,
+    skin: f32,
+    slack: f32,
+) -> Hit {
+    let near = nearest_upright(collider, point, radius, skin);
     let gap = gap_beyond_skin(near.amount, skin);
     // A convex solid lies wholly behind the plane that touches it.
     let tangent = reach_plane(near.normal, gap, chord, slack);
@@ -171,6 +204,14 @@ pub fn exit_distance(collider: &Collider, point: Vec3, axis: Vec3, margin: f32) 
         let (across, radius) = (offset - axis * along, collider.extent.x + margin);
         let squared = radius * radius - dot3(across, across);
         return if squared > 0.0 { (along + root(squared)).max(0.0) } else { 0.0 };
+    }
+    if collider.flags & TURNED != 0 {
+        let (point, axis) =
+            (unturned(collider, point - collider.position), unturned(collider, axis));
+        let slowness = axis.abs().max(Vec3::splat(TINY)).map(reciprocal);
+        let (ahead, half) = (-signs(axis) * point, collider.extent + margin);
+        let exit = ((ahead + half) * slowness).min_element();
+        return if ((ahead - half) * slowness).max_element() < exit { exit.max(0.0) } else { 0.0 };
     }
     let beside = outside_box(collider, point).cmpge(Vec3::splat(margin)) & axis.cmpeq(Vec3::ZERO);
     let far = dot3(collider.low - point, axis).max(dot3(collider.high - point, axis));

@@ -7,7 +7,8 @@
 
 use glam::Vec3;
 
-use super::colliders::{exit_distance, nearest};
+use super::colliders::exit_distance;
+use super::placed::carried;
 use super::state::World;
 use crate::exact::math::*;
 use crate::layout::Particle;
@@ -34,6 +35,7 @@ impl World<'_> {
         radius: f32,
         common_skin: f32,
         axis: Vec3,
+        ahead: f32,
     ) -> Escape {
         let mut escape = Escape { position: particle.position, buried: false };
         let mut last_normal = Vec3::ZERO;
@@ -43,18 +45,19 @@ impl World<'_> {
             let mut moved = false;
             for (_, collider) in self.colliders_for(particle) {
                 let skin = common_skin + collider.skin;
-                let near = nearest(collider, escape.position, radius, skin);
+                let near = self.nearest_placed(collider, escape.position, radius, skin, ahead);
                 // A ball may fit a gap exactly, but a point may not lie in a seam.
                 let deep = near.amount < -(3.0 * skin).min(radius + 0.75 * skin);
-                if axis != Vec3::ZERO && collider.variant != PLANE && (deep || leaps) {
-                    let distance = exit_distance(collider, escape.position, axis, radius + skin);
+                if axis != Vec3::ZERO && collider.variant < PLANE && (deep || leaps) {
+                    let own = carried(escape.position, collider.velocity, ahead);
+                    let distance = exit_distance(collider, own, axis, radius + skin);
                     escape.position += axis * distance;
                     escape.buried |= distance > 0.0;
                     moved |= distance > 0.0;
                     last_normal = Vec3::ZERO;
                 } else if near.amount < -0.5 * skin {
                     // Whether its normal holds over the whole of the push.
-                    let flat = !deep || collider.variant == PLANE;
+                    let flat = !deep || collider.variant >= PLANE;
                     let if_flat = |normal: Vec3| if flat { normal } else { Vec3::ZERO };
                     escape.position += push_along(near.normal, -near.amount, if_flat(last_normal));
                     escape.buried |= deep;
@@ -71,18 +74,44 @@ impl World<'_> {
 
     /// Where `particle` is once it is out of whatever it was born or put inside.
     #[inline]
-    pub fn depenetrate(self, particle: &Particle, radius: f32, skin: f32) -> Vec3 {
-        let direct = self.escape_along(particle, radius, skin, Vec3::ZERO);
+    pub fn depenetrate(self, particle: &Particle, radius: f32, skin: f32, ahead: f32) -> Vec3 {
+        let direct = self.escape_along(particle, radius, skin, Vec3::ZERO, ahead);
         let (mut best, mut least) = (direct.position, HUGE * HUGE);
         if direct.buried {
             for axis in [Vec3::Y, Vec3::X, Vec3::Z, Vec3::NEG_X, Vec3::NEG_Z, Vec3::NEG_Y] {
-                let escape = self.escape_along(particle, radius, skin, axis);
+                let escape = self.escape_along(particle, radius, skin, axis, ahead);
                 let offset = escape.position - particle.position;
                 if !escape.buried && dot3(offset, offset) < least {
                     (best, least) = (escape.position, dot3(offset, offset));
                 }
             }
         }
-        best
+        if self.tables.nodes.is_empty() {
+            best
+        } else {
+            self.short_of_meshes(particle, best, skin, ahead)
+        }
+    }
+
+    /// As far towards `wanted` as `particle` gets before a mesh, which has no inside to push it back from.
+    fn short_of_meshes(
+        self,
+        particle: &Particle,
+        wanted: Vec3,
+        common_skin: f32,
+        ahead: f32,
+    ) -> Vec3 {
+        let (way, mut share) = (wanted - particle.position, 1.0_f32);
+        for (_, collider) in self.colliders_for(particle) {
+            if collider.variant == MESH && way != Vec3::ZERO {
+                let point =
+                    carried(particle.position, collider.velocity, ahead) - collider.position;
+                let skin = common_skin + collider.skin;
+                share = share.min(
+                    self.sweep_mesh(collider.root, point, way, 0.0, 0.5 * skin, 0.05 * skin).amount,
+                );
+            }
+        }
+        if share < 1.0 { particle.position + way * share } else { wanted }
     }
 }

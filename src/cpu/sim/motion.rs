@@ -70,6 +70,7 @@ impl World<'_> {
         for index in 0..substeps.count {
             let elapsed = flight.seconds * index as f32;
             flight.late = start + elapsed + 0.5 * flight.seconds;
+            flight.ahead = whole.ahead - elapsed;
             let part = self.fly(&particle, kind, &flight);
             let dated =
                 |contact: Contact| Contact { seconds: elapsed + contact.seconds, ..contact };
@@ -104,14 +105,23 @@ impl World<'_> {
         let mut particle = self.apply_controls(*original, kind);
         let (seconds, collides) = (steps * self.step.dt, !self.tables.colliders.is_empty());
         let skin = skin_for(&particle, seconds);
+        let mut ahead = seconds;
+        if self.tables.has_paths {
+            // A life that ends within the step leaves some of it.
+            ahead = steps.max(in_steps(self.age_of(original)).min(self.step.length)) * self.step.dt;
+        }
         if collides && !particle.is_lost() {
-            particle.position = self.depenetrate(&particle, kind.radius, skin);
+            particle.position = self.depenetrate(&particle, kind.radius, skin, ahead);
+            if self.tables.has_paths && particle.state & STUCK != 0 {
+                particle.position = self.ride(&particle, kind.radius, skin, ahead);
+            }
         }
         if particle.state & (STUCK | DORMANT | LOST) != 0 {
             return Movement { velocity: Vec3::ZERO, ..start_movement(&particle, seconds) };
         }
         let drift = self.random_velocity(&particle);
-        let flight = Flight { drift, seconds, dt: self.step.dt, late: 0.0, skin, defer_contact };
+        let flight =
+            Flight { drift, seconds, dt: self.step.dt, late: 0.0, ahead, skin, defer_contact };
         let mut movement = if self.step.max_substeps > 1 {
             self.fly_in_substeps(&particle, kind, &flight)
         } else {
@@ -126,10 +136,11 @@ impl World<'_> {
             if volume.mode == WRAP {
                 movement.position -=
                     volume.right * over.x + volume.up * over.y + volume.forward * over.z;
-                if collides && over != Vec3::ZERO {
+                movement.wrapped = over != Vec3::ZERO;
+                if collides && movement.wrapped {
                     particle.position = movement.position;
                     let skin = skin_for(&particle, 0.0);
-                    movement.position = self.depenetrate(&particle, kind.radius, skin);
+                    movement.position = self.depenetrate(&particle, kind.radius, skin, 0.0);
                 }
             } else if movement.ending == Ending::Alive && over != Vec3::ZERO {
                 movement.ending = Ending::Outside;

@@ -15,6 +15,8 @@ pub struct Flight {
     pub dt: f32,
     /// Seconds from the middle of the step to its own middle, which is when wells are sampled.
     pub late: f32,
+    /// Seconds from its start to the end of the step.
+    pub ahead: f32,
     pub skin: f32,
     /// It stops short at the first surface, and leaves the contact to the next step.
     pub defer_contact: bool,
@@ -46,11 +48,21 @@ pub struct Movement {
     /// How long it lasted.
     pub seconds: f32,
     pub contact: Option<Contact>,
+    /// Whether it has come in at the other side of the bounds.
+    pub wrapped: bool,
 }
 
 pub fn start_movement(particle: &Particle, seconds: f32) -> Movement {
     let &Particle { position, velocity, state, .. } = particle;
-    Movement { position, velocity, state, ending: Ending::Alive, seconds, contact: None }
+    Movement {
+        position,
+        velocity,
+        state,
+        ending: Ending::Alive,
+        seconds,
+        contact: None,
+        wrapped: false,
+    }
 }
 
 /// `original` at the end of `movement`, with tiny values snapped to zero and a blow-up caught.

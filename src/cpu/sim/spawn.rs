@@ -5,9 +5,10 @@ use glam::Vec3;
 use super::firing::{handled_id, is_handled};
 use super::inherit::tint_mask;
 use super::lifetime::{Outcome, delay_of, lifespan, spawned_by, spawning_time};
-use super::movement::apply_movement;
+use super::movement::{Movement, apply_movement};
 use super::state::World;
 use crate::cpu::common::clock::*;
+use crate::exact::color::{pack_color, unpack_color};
 use crate::exact::math::*;
 use crate::exact::random::*;
 use crate::layout::Particle;
@@ -118,7 +119,13 @@ impl World<'_> {
             true => handled_id(origin.family, origin.number, origin.firing),
             false => child_id(spawner, origin.family, origin.number, origin.burst),
         };
-        let mut offset = within_shape(spawner, id);
+        let (mut offset, mut inherited) = (within_shape(spawner, id), origin.state);
+        if spawner.shape >= MESH {
+            let facet = self.choose_facet(spawner, id);
+            offset = self.on_facet(spawner, &facet, id);
+            inherited =
+                pack_color(unpack_color(facet.color, FACET_COLOR_BITS), kind.tint.color_bits);
+        }
         let mut drawn = spawner.velocity + spawner.velocity_width * random3(id, FOR_VELOCITY);
         let mut aimed =
             self.direction_of(spawner, origin, id) * random_in(spawner.speed, id, FOR_SPEED);
@@ -141,7 +148,7 @@ impl World<'_> {
             velocity += origin.velocity * spawner.inherit;
         }
         let tint =
-            if kind.flags & INHERITS_TINT != 0 { origin.state } else { random_bits(id, FOR_TINT) };
+            if kind.flags & INHERITS_TINT != 0 { inherited } else { random_bits(id, FOR_TINT) };
         let state = FRESH
             | if origin.state & SUNK == SUNK { SUNK } else { 0 }
             | tint & tint_mask(kind)
@@ -161,9 +168,16 @@ impl World<'_> {
         in_steps(self.age_of(particle).min(lifespan(kind, particle.id)))
     }
 
-    pub fn emit_particle(self, spawner: &Spawner, origin: &Origin) -> Particle {
+    /// Fills `slots` with a new particle and its knots.
+    #[inline]
+    pub fn emit_particle(self, spawner: &Spawner, origin: &Origin, slots: &mut [Particle]) {
         let kind = &self.tables.kinds[spawner.kind as usize];
-        self.move_newborn(&self.initialize(spawner, kind, origin), kind)
+        let particle = self.initialize(spawner, kind, origin);
+        let movement = self.move_newborn(&particle, kind);
+        slots[0] = apply_movement(&particle, &movement);
+        for (rank, slot) in (1..).zip(&mut slots[1..]) {
+            *slot = self.newborn_knot(&particle, &movement, rank);
+        }
     }
 
     /// Birth `index` of `batch`.
@@ -258,11 +272,11 @@ impl World<'_> {
 // Only on the CPU.
 
 impl World<'_> {
-    /// A new particle at the end of the step. Its death, its hits and its own children wait for
+    /// Moves a new particle to the end of the step. Its death, its hits and its own children wait for
     /// the next step, which dates them correctly.
-    pub fn move_newborn(self, particle: &Particle, kind: &Kind) -> Particle {
+    pub fn move_newborn(self, particle: &Particle, kind: &Kind) -> Movement {
         let (steps, defer_contact) =
             (self.steps_lived(particle, kind), kind.flags & CONTACT_MATTERS != 0);
-        apply_movement(particle, &self.move_particle(particle, kind, steps, defer_contact))
+        self.move_particle(particle, kind, steps, defer_contact)
     }
 }

@@ -1,5 +1,6 @@
 //! Validation. A fault carries the path of keys to its value, which loading turns into a line.
 
+mod look;
 mod particle;
 mod world;
 
@@ -8,8 +9,9 @@ use std::fmt::Display;
 use glam::Vec3;
 
 use super::error::unknown;
+use super::mesh::Mesh;
 use super::tree::{Mistake, Node};
-use super::{Curve, Effect, Kinds, Range, Scene, SceneError, limits};
+use super::{Assets, Curve, Effect, Kinds, Range, Scene, SceneError, VectorRange, limits};
 
 /// What is wrong, and the keys that lead to it.
 pub(crate) struct Fault {
@@ -103,6 +105,20 @@ fn range(key: &str, Range { min, max }: Range, least: f64, most: f64) -> Checked
     require(min <= max, key, format_args!("`{key}` is [min, max], but {min} is more than {max}"))
 }
 
+fn vector_range(key: &str, VectorRange { min, max }: VectorRange) -> Checked {
+    vector(key, min).and(vector(key, max))?;
+    require(min.cmple(max).all(), key, format_args!("the `min` of `{key}` is more than its `max`"))
+}
+
+/// The value of `outcome`, or its error as the fault of `key`.
+fn read<T>(key: &str, outcome: Result<T, SceneError>) -> Result<T, Fault> {
+    outcome.map_err(|error| Fault { path: vec![key.into()], cause: error.to_string() })
+}
+
+fn mesh(key: &str, file: &std::path::Path, assets: &Assets) -> Checked {
+    read(key, Mesh::load(file, assets)).map(drop)
+}
+
 fn curve<T>(key: &str, curve: &Curve<T>, end: f64, check: impl Fn(&T) -> Checked) -> Checked {
     require(
         curve.0.len() <= limits::FIELDS,
@@ -145,10 +161,11 @@ impl Scene {
         between::<f64>("step_rate", self.step_rate, 1.0, limits::STEP_RATE)?;
         between::<f64>("density", self.density, 1e-6, 1e6)?;
         between::<f32>("variation", self.variation, 0.0, 4.0)?;
+        between::<f64>("start_time", self.start_time, 0.0, limits::START_TIME)?;
         interval("duration", self.duration)?;
         let kinds = &self.particle;
         particle::family(kinds, &self.emitter, self)?;
-        world::surroundings(&self.force, &self.collider, kinds)?;
+        world::surroundings(&self.force, &self.collider, kinds, &self.assets)?;
         let custom = self.force.iter().filter_map(super::Force::as_custom).count();
         require(
             custom <= limits::CUSTOM_FORCES,
@@ -166,10 +183,16 @@ impl Scene {
 impl Effect {
     pub(super) fn check(&self, scene: &Scene) -> Checked {
         particle::family(&self.particle, &self.emitter, scene)?;
-        world::surroundings(&self.force, &self.collider, &self.particle)?;
+        world::surroundings(&self.force, &self.collider, &self.particle, &scene.assets)?;
         particle::spelling(&self.particle, &self.emitter)?;
         let plain = self.force.iter().all(|force| force.as_custom().is_none());
         require(plain, "force", "a custom force belongs to the scene, not to an effect")?;
+        let still = self.collider.iter().all(|it| it.path.0.is_empty() && it.color.is_none());
+        require(
+            still,
+            "collider",
+            "a collider with a `path` or a `color` belongs to the scene, not to an effect",
+        )?;
         each("sound", self.sound.as_deref().unwrap_or_default(), limits::FIELDS, |sound| {
             seconds("start", sound.start)?;
             between::<f64>("duration", sound.duration, 0.0, limits::SOUND)?;

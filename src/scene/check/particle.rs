@@ -2,10 +2,9 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use super::look::{factors, look};
 use super::*;
-use crate::scene::{
-    Assets, Emitter, Kind, Paint, Pattern, Shape, Spawn, SpawnSettings, Sprite, Texture, Trigger,
-};
+use crate::scene::{Emitter, Kind, Pattern, Shape, Spawn, SpawnSettings, Trigger};
 
 const LENGTH: f64 = limits::LENGTH as f64;
 /// The kinds whose spelling is checked, since each is held against all the others.
@@ -21,7 +20,7 @@ pub(super) fn family(kinds: &Kinds, emitters: &[Emitter], scene: &Scene) -> Chec
     let all = |check: &mut dyn FnMut(&String, &Kind) -> Checked| {
         under("particle", kinds.iter().try_for_each(|(name, kind)| under(name, check(name, kind))))
     };
-    all(&mut |_, kind| motion(kind, kinds).and(look(kind, &scene.assets)))?;
+    all(&mut |_, kind| motion(kind, kinds, &scene.assets).and(look(kind, &scene.assets)))?;
     let mut depths = HashMap::new();
     all(&mut |name, _| {
         let depth =
@@ -32,7 +31,7 @@ pub(super) fn family(kinds: &Kinds, emitters: &[Emitter], scene: &Scene) -> Chec
         let shallow = depth.as_ref().is_ok_and(|&depth| depth <= limits::NESTING);
         require(shallow, "spawn", depth.err().unwrap_or(cause))
     })?;
-    each("emitter", emitters, limits::LIST, |item| emitter(item, kinds))
+    each("emitter", emitters, limits::LIST, |item| emitter(item, kinds, &scene.assets))
 }
 
 /// Misspelling an inherited kind would make a new one that nothing emits, and change nothing.
@@ -82,7 +81,7 @@ fn generations<'a>(
     Ok(depth)
 }
 
-fn motion(kind: &Kind, kinds: &Kinds) -> Checked {
+fn motion(kind: &Kind, kinds: &Kinds, assets: &Assets) -> Checked {
     range("lifetime", kind.lifetime.unwrap_or_default(), 0.0, limits::SECONDS / 2.0)?;
     range("delay", kind.delay, 0.0, limits::SECONDS / 2.0)?;
     interval("flight_time", kind.flight_time)?;
@@ -91,52 +90,12 @@ fn motion(kind: &Kind, kinds: &Kinds) -> Checked {
     amount("quadratic_drag", kind.quadratic_drag)?;
     amount("friction", kind.friction)?;
     amount("max_speed", kind.max_speed)?;
-    each("spawn", &kind.spawn, limits::SPAWNS, |item| spawn(item, kinds))
+    each("spawn", &kind.spawn, limits::SPAWNS, |item| spawn(item, kinds, assets))
 }
 
-fn look(kind: &Kind, assets: &Assets) -> Checked {
-    range("size", kind.size, 0.0, LENGTH)?;
-    if let Paint::Palette(colors) = &kind.color {
-        require((1..=4096).contains(&colors.len()), "color", "a palette has 1 to 4096 colours")?;
-    }
-    share("opacity", kind.opacity)?;
-    amount("intensity", kind.intensity)?;
-    for (key, keys, most) in [
-        ("size_over_life", &kind.size_over_life, 1e6),
-        ("opacity_over_life", &kind.opacity_over_life, 1.0),
-        ("intensity_over_life", &kind.intensity_over_life, 1e6),
-    ] {
-        curve(key, keys, 1.0, |value| between::<f32>(key, *value, 0.0, most))?;
-    }
-    curve("color_over_life", &kind.color_over_life, 1.0, |_| Ok(()))?;
-    range("rotation", kind.rotation, -1e6, 1e6)?;
-    range("spin", kind.spin, -1e6, 1e6)?;
-    amount("spin_drag", kind.spin_drag)?;
-    between::<f32>("streak", kind.streak, 0.0, 100.0)?;
-    share("twinkle", kind.twinkle)?;
-    between::<f32>("twinkle_rate", kind.twinkle_rate, 0.0, 1000.0)?;
-    range("strobe", kind.strobe, 0.0, 1000.0)?;
-    share("strobe_duty", kind.strobe_duty)?;
-    amount("lit", kind.lit)?;
-    match &kind.sprite {
-        Sprite::Texture(picture) => under("sprite", texture(picture, assets)),
-        Sprite::Shape(_) => Ok(()),
-    }
-}
-
-fn texture(Texture { texture, columns, rows, .. }: &Texture, assets: &Assets) -> Checked {
-    let (width, height) = match assets.image_size(texture) {
-        Ok(size) => (size.x, size.y),
-        Err(error) => return require(false, "texture", error),
-    };
-    let most = limits::TEXTURE_SIDE;
-    let cause = format_args!("the texture is {width}x{height}, and the limit is {most} a side");
-    require(width.max(height) <= most, "texture", cause)?;
-    between::<u32>("columns", *columns, 1.0, width.min(limits::FRAMES).into())?;
-    between::<u32>("rows", *rows, 1.0, height.min(limits::FRAMES / columns).into())
-}
-
-fn emitter(emitter: &Emitter, kinds: &Kinds) -> Checked {
+fn emitter(emitter: &Emitter, kinds: &Kinds, assets: &Assets) -> Checked {
+    factors("rate", &emitter.rate_curve, limits::SECONDS, limits::BIRTHS)?;
+    under("shape", shape(&emitter.shape, assets))?;
     spawn_settings(&emitter.settings(), kinds, limits::BIRTHS, limits::BIRTHS)?;
     vector("position", emitter.position)?;
     path("path", &emitter.path, emitter.period)?;
@@ -146,7 +105,13 @@ fn emitter(emitter: &Emitter, kinds: &Kinds) -> Checked {
     require(timed, "repeat", "`repeat` needs an `interval` between the bursts")
 }
 
-fn spawn(spawn: &Spawn, kinds: &Kinds) -> Checked {
+fn spawn(spawn: &Spawn, kinds: &Kinds, assets: &Assets) -> Checked {
+    require(
+        spawn.rate_curve.0.is_empty(),
+        "rate",
+        "a spawn's `rate` is one number; only an emitter's has keys",
+    )?;
+    under("shape", shape(&spawn.shape, assets))?;
     spawn_settings(&spawn.settings(), kinds, limits::CHILDREN as f64, limits::CHILDREN as f64)?;
     if matches!(spawn.trigger(), Trigger::Life | Trigger::Thrust) {
         return require(
@@ -172,10 +137,7 @@ fn spawn_settings(
     between::<f64>("rate", settings.rate, 0.0, max_rate)?;
     seconds("start", settings.start)?;
     between::<f64>("stop", settings.stop, settings.start, limits::SECONDS)?;
-    under("shape", shape(settings.shape))?;
-    vector("velocity", settings.velocity.min).and(vector("velocity", settings.velocity.max))?;
-    let ordered = settings.velocity.min.cmple(settings.velocity.max).all();
-    require(ordered, "velocity", "the `min` of `velocity` is more than its `max`")?;
+    vector_range("velocity", settings.velocity)?;
     range("speed", settings.speed, -LENGTH, LENGTH)?;
     range("reach", settings.reach, 0.0, LENGTH)?;
     signed("rise", settings.rise)?;
@@ -220,8 +182,23 @@ fn spawn_settings(
     Ok(())
 }
 
-fn shape(shape: Shape) -> Checked {
-    match shape {
+fn shape(shape: &Shape, assets: &Assets) -> Checked {
+    match *shape {
+        Shape::Mesh { ref file, scale, rotation } => positive("scale", scale)
+            .and(vector("rotation", rotation))
+            .and(mesh("file", file, assets)),
+        Shape::Image { ref file, width } => {
+            let (size, most) = (read("file", assets.image_size(file))?, limits::TEXTURE_SIDE);
+            let cause =
+                format_args!("the image is {}x{}, and the limit is {most} a side", size.x, size.y);
+            require(size.max_element() <= most, "file", cause).and(positive("width", width))
+        }
+        Shape::Text { ref text, height, ref font } => {
+            let cause = format_args!("the limit is {} letters", limits::LETTERS);
+            require(text.chars().count() <= limits::LETTERS, "text", cause)?;
+            read("text", Mesh::of_text(text, font.as_deref(), assets))
+                .and(positive("height", height))
+        }
         Shape::Point {} => Ok(()),
         Shape::Line { size } => vector("size", size),
         Shape::Box { size } => sizes("size", size),

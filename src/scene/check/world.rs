@@ -6,12 +6,17 @@ use crate::scene::{
     Render, Solid,
 };
 
-pub(super) fn surroundings(forces: &[Force], colliders: &[Collider], kinds: &Kinds) -> Checked {
+pub(super) fn surroundings(
+    forces: &[Force],
+    colliders: &[Collider],
+    kinds: &Kinds,
+    assets: &Assets,
+) -> Checked {
     each("force", forces, limits::FIELDS, |item| {
         item.check().and(kind_names(item.particles(), kinds))
     })?;
     each("collider", colliders, limits::FIELDS, |item| {
-        collider(item).and(kind_names(item.particles.as_deref(), kinds))
+        collider(item, assets).and(kind_names(item.particles.as_deref(), kinds))
     })
 }
 
@@ -58,21 +63,26 @@ impl Force {
     }
 }
 
-fn collider(collider: &Collider) -> Checked {
+fn collider(collider: &Collider, assets: &Assets) -> Checked {
     for (key, solid, name, given) in [
         ("normal", Solid::Plane, "plane", collider.normal.is_some()),
         ("radius", Solid::Sphere, "sphere", collider.radius.is_some()),
         ("size", Solid::Box, "box", collider.size.is_some()),
+        ("file", Solid::Mesh, "mesh", collider.file.is_some()),
+        ("scale", Solid::Mesh, "mesh", collider.scale.is_some()),
     ] {
         let own = collider.solid == solid;
         require(own || !given, key, format_args!("only a {name} takes `{key}`"))?;
         require(
-            !own || given || solid == Solid::Plane,
+            !own || given || ["normal", "scale"].contains(&key),
             key,
             format_args!("a {name} needs a `{key}`"),
         )?;
     }
     vector("position", collider.position)?;
+    path("path", &collider.path, collider.period)?;
+    vector("rotation", collider.rotation).and(positive("scale", collider.scale))?;
+    collider.file.iter().try_for_each(|file| mesh("file", file, assets))?;
     direction("normal", collider.normal)?;
     amount("radius", collider.radius)?;
     sizes("size", collider.size)?;
@@ -167,7 +177,7 @@ pub(super) fn model(model: &Model) -> Checked {
     positive("scale", model.scale).and(vector("pivot", model.pivot))
 }
 
-pub(super) fn render(render: &Render, assets: &crate::scene::Assets) -> Checked {
+pub(super) fn render(render: &Render, assets: &Assets) -> Checked {
     for (key, path) in ["background", "foreground"].into_iter().zip(render.photos()) {
         match path.map(|path| assets.image_size(path)) {
             Some(Err(error)) => require(false, key, error)?,

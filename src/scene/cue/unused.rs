@@ -53,6 +53,7 @@ pub(super) fn is_round(emitter: &Emitter) -> bool {
         Shape::Line { size } | Shape::Box { size } => upright(size),
         Shape::Disc { normal, .. } | Shape::Ring { normal, .. } => normal.is_none_or(upright),
         Shape::Point {} | Shape::Sphere { .. } | Shape::SphereSurface { .. } => true,
+        Shape::Mesh { .. } | Shape::Image { .. } | Shape::Text { .. } => false,
     };
     let vectors = [emitter.position, emitter.velocity.min, emitter.velocity.max];
     let path = emitter.path.0.iter().map(|&(_, point)| point);

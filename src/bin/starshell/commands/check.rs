@@ -63,7 +63,7 @@ pub fn run(scene: &Path, common: &Common) -> Result<()> {
         }
         .into());
     }
-    let may_drop = !plan.can_grow() && peak.is_none_or(|peak| peak.particles > capacity);
+    let may_drop = !plan.can_grow() && peak.is_none_or(|peak| peak.slots > capacity);
     if common.json {
         let words: Vec<&String> = remarks.iter().filter_map(|(it, _)| it.word.as_ref()).collect();
         let entry = |(it, rows): &(&Remark, Vec<usize>)| json!({"word": it.word, "text": it.text, "rows": rows});

@@ -38,7 +38,7 @@ pub fn run(arguments: &Profile, common: &Common) -> Result<Outcome> {
         bail!("`--to` must be at least one step after {start} s");
     }
 
-    let seconds = [first, last].map(|step| step as f64 / plan.scene().step_rate);
+    let seconds = [first, last].map(|step| plan.time_of(step));
     let mut conditions =
         Conditions::of(&plan)?.at(seconds[0]).with_frames(last - first, Some(!arguments.no_draw));
     if !arguments.no_draw {
@@ -56,7 +56,7 @@ pub fn run(arguments: &Profile, common: &Common) -> Result<Outcome> {
         .map(|(it, percent)| Gate::new(it, percent, &adapter_name(gpu.as_ref())))
         .transpose()?;
     let mut profiler = Profiler::new(&plan, gpu.as_ref(), common.path(), !arguments.no_draw)?;
-    let frame_at = |step: u64| arguments.picture.frame(&plan, step as f64 / plan.scene().step_rate);
+    let frame_at = |step: u64| arguments.picture.frame(&plan, plan.time_of(step));
     profiler.runner.seek(first, countdown())?;
     let frames = (first..=last).map(frame_at);
     profiler.rehearse(progress_bar(last + 1 - first, "warm-up frames").wrap_iter(frames))?;
