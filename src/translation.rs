@@ -1,6 +1,6 @@
 //! Every shader translates to the language of every platform. This needs no adapter.
 
-use naga::back::{hlsl, msl, pipeline_constants, spv};
+use naga::back::{hlsl, msl, pipeline_constants, spv, wgsl};
 
 use crate::gpu::{ShaderSource, Threads};
 use crate::render::buffers::Sizes;
@@ -13,6 +13,12 @@ fn translate(source: &ShaderSource) {
 }
 
 fn translate_module((module, info): (naga::Module, naga::valid::ModuleInfo)) {
+    let text = wgsl::write_string(&module, &info, wgsl::WriterFlags::empty()).unwrap();
+    // `web/test` gives these to a browser's compiler.
+    if let Some(folder) = std::env::var_os("STARSHELL_SHADERS") {
+        let name = format!("{}-{}.wgsl", module.entry_points[0].name, text.len());
+        std::fs::write(std::path::Path::new(&folder).join(name), text).unwrap();
+    }
     let (module, info) =
         pipeline_constants::process_overrides(&module, &info, None, &Default::default()).unwrap();
     spv::write_vec(

@@ -48,7 +48,7 @@ fn rivals_of(slot: u32, look: Look, rank: u32, reach: u32, sharp: bool) -> u32 {
     if BOUNCES {
         for (var other = max(rank, reach + 2u) - (reach + 1u); other <= min(rank + reach, look.knots); other++) {
             if (lives[slot + other].y & CORNER) != 0u {
-                counts = max(counts, select(vec2u(), vec2u(3u * reach + 1u), vec2(other < rank, other >= rank)));
+                counts = max(counts, select(vec2u(), vec2u(3u * reach + 1u), vec2((other < rank), (other >= rank))));
             }
         }
     }

@@ -17,7 +17,7 @@ struct Beside {
     margins: vec2f,
 }
 
-fn card_spot(card: Extension, offset: vec2f) -> Spot {
+fn card_spot(card: Extension, rectangle: Sprite, offset: vec2f) -> Spot {
     let pixel = vec3f(offset, 1.0);
     let over_w = dot(card.third.xyz, pixel);
     let w = 1.0 / max(over_w, 1e-12);
@@ -41,6 +41,8 @@ fn card_spot(card: Extension, offset: vec2f) -> Spot {
         let slope = length(across * uv.x + down * uv.y) / radius;
         weight = clamp((1.0 - radius) / max(slope, 1e-6) + 0.5, 0.0, min(2.0 * min(half.x, half.y), 1.0));
     }
+    let room = rectangle.half + 0.5 - abs(vec2f(dot(offset, rectangle.axis), offset.y * rectangle.axis.x - offset.x * rectangle.axis.y));
+    weight *= saturate(4.0 * min(room.x, room.y));
     return Spot(color, local, half, select(weight, 0.0, over_w <= 1e-12 || depth <= 0.0), depth);
 }
 
@@ -105,7 +107,7 @@ fn spot_of(sprite: Sprite, extension: Extension, pixel: vec2f) -> Spot {
             return segment_spot(extension, extension_index(sprite), pixel);
         }
     }
-    return card_spot(extension, pixel - sprite.center);
+    return card_spot(extension, sprite, pixel - sprite.center);
 }
 
 fn shade_spot(spot: Spot, extension: Extension) -> vec4f {

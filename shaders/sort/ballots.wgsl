@@ -1,5 +1,7 @@
 // Ranking with subgroup operations: eight ballots find the lanes that hold the same digit.
 
+var<workgroup> shared_suits: u32;
+
 // How many keys with `digit` come before this lane's in its subgroup's part of the tile.
 fn rank_by_ballots(lane: Lane, digit: u32, present: bool) -> u32 {
     var peers = subgroupBallot(present).xy;
@@ -19,10 +21,10 @@ fn rank_by_ballots(lane: Lane, digit: u32, present: bool) -> u32 {
 }
 
 fn rank(lane: Lane, digit: u32, present: bool, ballots: bool) -> u32 {
-    if !FALLS_BACK || ballots {
-        return rank_by_ballots(lane, digit, present);
+    if FALLS_BACK && !ballots {
+        return rank_by_masks(lane, digit, present);
     }
-    return rank_by_masks(lane, digit, present);
+    return rank_by_ballots(lane, digit, present);
 }
 
 // Where the driver chooses the width for each kernel, one that does not suit falls back to masks.
@@ -35,7 +37,14 @@ fn scatter(
     @builtin(num_subgroups) subgroups: u32,
     @builtin(subgroup_invocation_id) index: u32,
 ) {
-    let suits = width <= WIDEST && subgroups <= SUBGROUPS && subgroups * width == WORKGROUP_SIZE;
+    var suits = true;
+    if FALLS_BACK {
+        // All threads agree, but a browser's compiler needs this to know it.
+        if local_index == 0u {
+            shared_suits = u32(width <= WIDEST && subgroups <= SUBGROUPS && subgroups * width == WORKGROUP_SIZE);
+        }
+        suits = workgroupUniformLoad(&shared_suits) != 0u;
+    }
     var lane = Lane(subgroup, width, index);
     if FALLS_BACK && !suits {
         lane = lane_for_masks(local_index);

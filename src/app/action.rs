@@ -3,16 +3,17 @@
 use std::path::PathBuf;
 
 use glam::Vec3;
-use miette::Result;
+use miette::{Result, bail};
 
 use super::cue_list::CueList;
 use super::document::Document;
 use super::orbit::Orbit;
 use super::playback::{Backends, Playback};
 use super::settings::Settings;
-use super::tuning::{self, Key};
+use super::tuning::{self, Place, Tuned};
+use super::undo::Undo;
 use super::{App, Request};
-use crate::scene::{Count, Shell};
+use crate::scene::{Count, SceneError, Shell};
 use crate::{Gpu, Options, Plan, Renderer};
 
 /// Room for the shells that are launched by clicking.
@@ -32,8 +33,12 @@ pub enum Action {
     Save,
     /// The host has stored the document here.
     Saved(PathBuf),
-    /// Gives the tuned force with this index to the running simulation.
-    ApplyForce(usize),
+    /// Shows this table in the inspector, or none.
+    Select(Option<Place>),
+    /// Gives that table these keys.
+    Tune(Place, toml::Table),
+    Undo,
+    Redo,
     /// Sets the effect that a click launches.
     Choose(String),
     Launch(Vec3),
@@ -50,15 +55,28 @@ pub enum Action {
     Quit,
 }
 
-/// The plan of `document`, with room for clicks if the device has it.
-pub fn plan(gpu: &Gpu, settings: &Settings, document: &Document) -> Result<Plan> {
-    let mut roomy = settings.apply(document.scene.clone());
+/// The plan of `document`, with room for clicks if the device has it. A `tunable` one is made so that
+/// a change to its numbers builds no shader.
+pub fn plan(gpu: &Gpu, settings: &Settings, document: &Document, tunable: bool) -> Result<Plan> {
+    if settings.refuses_wgsl && document.scene.has_wgsl() {
+        bail!("this scene runs WGSL of its own, which has not been allowed");
+    }
+    let mut scene = settings.apply(document.scene.clone());
+    if let (Some(budget), None) = (settings.budget, settings.density) {
+        // Powers of two, so that tuning seldom changes it.
+        let slots = Plan::new(scene.clone())?.capacity();
+        scene.density = (scene.density
+            / (f64::from(slots) / budget as f64).log2().ceil().max(0.0).exp2())
+        .max(1e-6);
+    }
+    let mut roomy = scene.clone();
+    roomy.tunable = tunable;
     if !roomy.effects().is_empty() && roomy.spare.0 < SPARE.0 {
         roomy.spare = SPARE;
     }
     match Plan::new(roomy)? {
         plan if u64::from(plan.capacity()) <= plan.capacity_within(gpu.max_bytes()) => Ok(plan),
-        _ => Ok(Plan::new(settings.apply(document.scene.clone()))?),
+        _ => Ok(Plan::new(scene)?),
     }
 }
 
@@ -69,26 +87,69 @@ impl App {
 
     /// A restart forgets the forces that have been tuned since the plan was made.
     pub(super) fn apply_tuned_forces(&mut self) -> Result<()> {
-        let tuned = self
-            .document
-            .tuned
-            .keys()
-            .filter_map(|key| if let Key::Force(index, _) = key { Some(*index) } else { None });
-        tuned.collect::<Vec<usize>>().into_iter().try_for_each(|index| self.apply_force(index))
+        let forces = self.document.tuned.keys().filter_map(|key| match key.place {
+            Place::Item("force", index) => Some(index),
+            _ => None,
+        });
+        forces.collect::<Vec<usize>>().into_iter().try_for_each(|index| self.apply_force(index))
+    }
+
+    fn plan_of(&self, document: &Document) -> Result<Plan> {
+        plan(&self.gpu, &self.settings, document, self.inspector.selected().is_some())
+    }
+
+    /// Runs `plan` from the start, up to `time`.
+    fn replay(&mut self, plan: Plan, backends: Backends, time: f64) -> Result<()> {
+        let playback = Playback::new(&self.gpu, plan, backends, self.options, time)?;
+        let old = std::mem::replace(&mut self.playback, playback);
+        self.previous_renderer.get_or_insert(old.renderer);
+        self.input = Default::default();
+        self.hide_kinds();
+        Ok(())
+    }
+
+    /// Plays `edits` into the live particles. It runs the scene again only if they change what there is.
+    fn tune(&mut self, edits: Tuned) -> Result<()> {
+        let document = self.document.edited(edits)?;
+        let plan = self.plan_of(&document)?;
+        if !self.playback.retune(&plan) {
+            self.replay(plan, self.playback.backends, self.clock.time)?;
+        }
+        if document.files() != self.document.files() {
+            self.requests.push(Request::Watch(document.files()));
+        }
+        self.document = document;
+        Ok(())
+    }
+
+    /// Plays `document` from `time`, in place of the open one. On an error that one plays on.
+    pub fn show(&mut self, document: Document, time: f64) -> Result<()> {
+        let another = document.source != self.document.source;
+        let own = document.own_source();
+        self.switch(Some(document), self.playback.backends, time)?;
+        self.own_source = own.or(self.own_source.take());
+        if another {
+            std::mem::take(&mut self.hidden)
+                .iter()
+                .for_each(|kind| self.playback.renderer.show_kind(kind, true));
+            self.orbit = Orbit::default();
+        }
+        self.layouts_left = super::LAYOUTS_PER_CHANGE;
+        Ok(())
     }
 
     /// Plays `document`, or else the tuned scene. On an error the old plan plays on.
     fn switch(&mut self, document: Option<Document>, backends: Backends, time: f64) -> Result<()> {
-        let plan = plan(&self.gpu, &self.settings, document.as_ref().unwrap_or(&self.document))?;
+        let plan = self.plan_of(document.as_ref().unwrap_or(&self.document))?;
         // An edit that leaves the births alone is played into the live particles. When time stands
         // still it could not show, so then the scene is run again.
         let edits = document.as_ref().is_some_and(|new| new.source == self.document.source);
-        if !(edits && time == self.clock.time && !self.clock.paused && self.playback.retune(&plan))
-        {
-            let playback = Playback::new(&self.gpu, plan, backends, self.options, time)?;
-            let old = std::mem::replace(&mut self.playback, playback);
-            self.previous_renderer.get_or_insert(old.renderer);
-            self.input = Default::default();
+        let live = edits
+            && time == self.clock.time
+            && !self.clock.paused
+            && self.playback.plan.has_the_births_of(&plan);
+        if !(live && self.playback.retune(&plan)) {
+            self.replay(plan, backends, time)?;
         }
         (self.clock.time, self.error) = (time, None);
         if let Some(document) = document {
@@ -101,8 +162,8 @@ impl App {
             (self.cue_list, self.document) = (CueList::new(&document.scene), document);
             self.requests.push(Request::Sound(self.playback.plan.clone()));
             self.drop_saved_camera();
+            self.undo = Undo::starting_at(self.document.edits());
         }
-        self.hide_kinds();
         Ok(())
     }
 
@@ -143,8 +204,7 @@ impl App {
             Action::Seek(time) => self.clock.time = time,
             Action::Open(source) => {
                 let unsaved = self.document.unsaved();
-                self.hidden.clear();
-                self.switch(Some(self.document.open_beside(&source)?), backends, 0.0)?;
+                self.show(self.document.open_beside(&source)?, 0.0)?;
                 self.orbit = Orbit::default();
                 unsaved.into_iter().for_each(|notice| self.announce(notice));
             }
@@ -157,10 +217,32 @@ impl App {
                 self.load_again()?;
                 self.announce(format!("Saved {}", self.document.source.display()));
             }
-            Action::ApplyForce(index) => self.apply_force(index)?,
+            Action::Select(place) => {
+                let changes_plan = place.is_some() != self.inspector.selected().is_some();
+                self.inspector.select(place);
+                if changes_plan {
+                    self.tune(self.document.edits())?;
+                }
+            }
+            Action::Tune(place, table) => {
+                let outcome = self.tune(self.document.edits_for(&place, &table));
+                self.gpu.health()?;
+                self.inspector.error =
+                    outcome.err().map(|error| match error.downcast_ref::<SceneError>() {
+                        Some(error) => error.cause().into(),
+                        None => error.to_string(),
+                    });
+            }
+            Action::Undo | Action::Redo => {
+                self.undo.settle(self.document.edits());
+                if let Some(edits) = self.undo.step(matches!(action, Action::Undo)) {
+                    self.tune(edits)?;
+                }
+            }
             Action::Choose(name) => {
                 if !self.playback.plan.scene().effects().contains(&*name) {
                     self.document.scene.add_shells([Shell::new(&name).armed()])?;
+                    self.document.armed.push(name.clone());
                     self.act(Action::Replan)?;
                 }
                 self.shell = Some(name);
@@ -205,6 +287,13 @@ impl App {
         Ok(())
     }
 
+    /// What the scene's own density is multiplied by.
+    pub fn density(&self) -> f64 {
+        self.settings
+            .density
+            .unwrap_or(self.playback.plan.scene().density / self.document.scene.density)
+    }
+
     /// The command that profiles this moment from this camera.
     fn profile_command(&self) -> String {
         let (seen, size) = (self.viewpoint(), self.size);
@@ -214,7 +303,7 @@ impl App {
             ("size", Some(format!("{}x{}", size.x, size.y))),
             ("eye", Some(point(seen.position))),
             ("target", Some(point(seen.target))),
-            ("density", self.settings.density.map(|density| density.to_string())),
+            ("density", Some(self.density()).filter(|it| *it != 1.0).map(|it| it.to_string())),
             ("seed", self.settings.seed.map(|seed| seed.to_string())),
             ("draw", self.options.path.map(|path| path.name().into())),
             ("adapter", self.settings.adapter.clone()),

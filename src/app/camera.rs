@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::App;
 use super::orbit::Orbit;
-use super::tuning::Key;
+use super::tuning::{self, Key, Place};
 use crate::scene::Curve;
 use crate::{Lens, Viewpoint};
 
@@ -40,22 +40,22 @@ impl App {
         let tuned = |[still, moving]: [&'static str; 2],
                      path: &Curve<Vec3>,
                      part: fn(Viewpoint) -> Vec3| {
-            let keys = path
-                .0
-                .iter()
-                .flat_map(|&(time, _)| part(self.viewpoint_at(time - start)).to_array());
+            let keys =
+                path.0.iter().map(|&(time, _)| (time, part(self.viewpoint_at(time - start))));
             match path.0.is_empty() {
-                true => (still, part(self.viewpoint()).to_array().to_vec()),
-                false => (moving, keys.collect()),
+                true => (still, tuning::vector(part(self.viewpoint()))),
+                false => (moving, tuning::path(keys)),
             }
         };
         let lens = match self.viewpoint().lens {
-            Lens::Orthographic { height } => Some(("height", vec![height])),
-            Lens::Perspective { .. } => self.orbit.fov.map(|fov| ("fov", vec![fov])),
+            Lens::Orthographic { height } => Some(("height", tuning::number(height))),
+            Lens::Perspective { .. } => self.orbit.fov.map(|fov| ("fov", tuning::number(fov))),
         };
         let eye = tuned(["position", "path"], &camera.path, |seen| seen.position);
         let target = tuned(["target", "target_path"], &camera.target_path, |seen| seen.target);
         let all = [eye, target].into_iter().chain(lens);
-        self.document.tuned.extend(all.map(|(key, numbers)| (Key::In("camera", key), numbers)));
+        self.document
+            .tuned
+            .extend(all.map(|(key, value)| (Place::Table("camera").key(key), Some(value))));
     }
 }

@@ -19,6 +19,8 @@ use crate::headless::Recorder;
 const SOFTWARE_REFRESH: (Duration, f64) = (Duration::from_secs(1), 10.0);
 /// In a smaller target than this many points, the panels shrink.
 const MIN_FULL_SIZE: Vec2 = Vec2::new(900.0, 640.0);
+/// A target with a shorter side than this many points is taken for a phone's.
+const COMPACT_SIDE: f32 = 480.0;
 
 impl App {
     /// Takes `input`, steps, draws into `target`, submits and calls `present`. `started` is when the
@@ -86,12 +88,16 @@ impl App {
         (self.layouts_left, self.laid_out) = (self.layouts_left.saturating_sub(1), Instant::now());
         let scale = input.viewport().native_pixels_per_point.unwrap_or(1.0);
         let room = self.size.as_vec2() / scale / MIN_FULL_SIZE;
-        context.set_zoom_factor(room.min_element().clamp(0.6, 1.0));
+        // A phone has one card at a time, at a size that a finger can use.
+        let points = self.size.as_vec2() / scale;
+        let compact = points.min_element() < COMPACT_SIDE;
+        let zoom = if compact { points.min_element() / 360.0 } else { room.min_element() };
+        context.set_zoom_factor(zoom.clamp(0.6, 1.0));
         let mut outcome = Ok(());
         let output = context.run_ui(input, |ui| {
             self.listen_to_keys(ui);
             outcome = self.listen_to_pointer(ui);
-            self.panels(ui.ctx());
+            self.panels(ui.ctx(), compact);
             self.input.typing = ui.ctx().text_edit_focused() || egui::Popup::is_any_open(ui.ctx());
         });
         self.recover(outcome).map(|()| Some(output))
@@ -114,6 +120,11 @@ impl App {
                 }
                 outcome => self.recover(outcome)?,
             }
+        }
+        if !self.context.input(|input| input.pointer.any_down())
+            && !self.context.text_edit_focused()
+        {
+            self.undo.settle(self.document.edits());
         }
         if self.playback.restart_if_needed(self.clock.time)? {
             self.apply_tuned_forces()?;

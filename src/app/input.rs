@@ -62,6 +62,11 @@ impl App {
             {
                 self.actions.extend(std::iter::repeat_n(action.clone(), input.num_presses(*key)));
             }
+            if input.modifiers.command && !typing {
+                let undo = if input.modifiers.shift { Action::Redo } else { Action::Undo };
+                self.actions.extend(std::iter::repeat_n(undo, input.num_presses(Key::Z)));
+                self.actions.extend(std::iter::repeat_n(Action::Redo, input.num_presses(Key::Y)));
+            }
             let down =
                 |keys: &[Key]| f32::from(!typing && keys.iter().any(|key| input.key_down(*key)));
             self.input.current.keys = Vec3::new(
@@ -96,7 +101,9 @@ impl App {
         } else if response.hovered() {
             self.orbit.zoom(scroll + pinch);
         }
-        let hover = response.hover_pos().filter(|_| !response.dragged());
+        // A finger cannot hover, so in a scene that takes the pointer it drives and does not orbit.
+        let drives = !pointed.is_empty() && ui.input(|input| input.any_touches());
+        let hover = response.hover_pos().filter(|_| drives || !response.dragged());
         self.input.current.pointer =
             hover.map(|point| in_scene(place(point), seen.distance() * self.input.depth.exp()));
 
@@ -123,9 +130,16 @@ impl App {
             _ if response.clicked() => {
                 self.actions.push(Action::Launch(in_scene(at, seen.distance()).with_y(0.0)))
             }
-            _ if !response.dragged() => {}
+            _ if let Some(fingers) = ui.input(|input| input.multi_touch()) => {
+                self.orbit.pan(upright(fingers.translation_delta), &seen)
+            }
+            _ if drives || !response.dragged() => {}
             Some((index, depth)) if plain => {
-                self.document.move_well(index, self.clock.time, in_scene(at, depth));
+                self.document.move_well(
+                    index,
+                    self.playback.plan.elapsed(self.clock.time),
+                    in_scene(at, depth),
+                );
                 self.apply_force(index)?;
             }
             // Before a photograph, a plain drag slides the show over it.

@@ -17,6 +17,7 @@ mod document;
 mod frame;
 mod identity;
 mod input;
+mod inspector;
 mod orbit;
 mod overlay;
 mod panels;
@@ -25,8 +26,10 @@ mod profiler;
 mod settings;
 mod statistics;
 mod timed_pictures;
+mod timeline;
 mod timing;
 mod tuning;
+mod undo;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -45,6 +48,7 @@ pub use document::Document;
 pub use egui;
 pub use identity::scene_hash;
 use input::InputState;
+use inspector::Inspector;
 use orbit::Orbit;
 pub use overlay::Overlay;
 use overlay::Painter;
@@ -55,6 +59,7 @@ pub use settings::Settings;
 pub use statistics::{KindCounts, Statistics, drop_warning};
 pub use timed_pictures::TimedPictures;
 pub use timing::{FrameTimes, History, Summary, passes, paths};
+use undo::Undo;
 
 use crate::sound::Music;
 use crate::{Counts, Difference, Finish, Gpu, Options, Plan, Readback, Renderer, Timers};
@@ -92,9 +97,13 @@ pub struct App {
     /// Of the last frame's target, in pixels.
     size: UVec2,
     settings: Settings,
-    /// The scene that it started with, which stays in the list of scenes.
-    first_source: PathBuf,
+    /// The last scene that was not built in, which stays in the list of scenes.
+    own_source: Option<PathBuf>,
     document: Document,
+    undo: Undo,
+    inspector: Inspector,
+    /// On a small screen, the one card that is open.
+    tab: Option<panels::Tab>,
     cue_list: CueList,
     /// For its waveform.
     music: Option<Arc<Music>>,
@@ -148,7 +157,7 @@ impl App {
         let mut gpu = gpu.clone();
         gpu.timers = Timers::new(&gpu);
         let options = Options { path: settings.path, ..format.into() };
-        let plan = action::plan(&gpu, &settings, &document)?;
+        let plan = action::plan(&gpu, &settings, &document, false)?;
         let warning = document.scene.warning();
         let mut app = Self {
             context: overlay::context(),
@@ -156,8 +165,11 @@ impl App {
             size: UVec2::ONE,
             playback: Playback::new(&gpu, plan, settings.backends, options, time)?,
             previous_renderer: None,
-            first_source: document.source.clone(),
+            own_source: document.own_source(),
             shell: document.first_shell(),
+            undo: Undo::default(),
+            inspector: Inspector::default(),
+            tab: None,
             music: None,
             cue_list: CueList::new(&document.scene),
             budget: timing::DEFAULT_BUDGET,
@@ -206,6 +218,11 @@ impl App {
     /// Loads the document again in the next frame, at the same moment.
     pub fn reload(&mut self) {
         self.actions.push(Action::Reload);
+    }
+
+    /// What it plans each scene with from now on.
+    pub fn settings_mut(&mut self) -> &mut Settings {
+        &mut self.settings
     }
 
     /// Answers [`Request::Save`]: the document is now stored as `source`.
@@ -267,6 +284,16 @@ impl App {
     /// The first thing that the backends disagreed on, when both run.
     pub fn difference(&self) -> Option<&Difference> {
         self.playback.difference.as_ref()
+    }
+
+    /// The last step at which they were compared.
+    pub fn compared(&self) -> Option<u64> {
+        self.playback.compared
+    }
+
+    /// The plan that is playing.
+    pub fn plan(&self) -> &Plan {
+        &self.playback.plan
     }
 
     /// The times of the latest frames.

@@ -2,23 +2,31 @@
 
 use std::collections::BTreeSet;
 
-use egui::{Align2, ComboBox, Context, DragValue, RichText, Sense, Slider, Ui};
+use egui::{Align2, ComboBox, Context, RichText, Slider, Ui};
 
 use super::action::Action;
 use super::input::SHORTCUTS;
 use super::overlay::{BAD, Counted, GOLD, GOOD, Timings, card};
 use super::playback::Backends;
-use super::tuning::Key;
+use super::tuning::{Place, number};
 use super::{App, cue_list};
 use crate::Lens;
-use crate::scene::{EFFECTS, Force, SCENES};
+use crate::scene::{EFFECTS, SCENES};
 
-/// The forces that get controls.
-const MAX_FORCES: usize = 12;
 /// The points that the timeline's buttons and clock take, with the margins of the bottom panels.
 const TIMELINE_BUTTONS: f32 = 294.0;
 
-const GESTURES: [(&str, &str); 6] = [
+/// The cards that a phone shows one at a time.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Tab {
+    Timings,
+    Controls,
+    Cues,
+}
+
+const GESTURES: [(&str, &str); 8] = [
+    ("Ctrl Z, Ctrl Y", "undo or redo tuning"),
+    ("two fingers", "pan and zoom"),
     ("click", "launch the chosen shell"),
     ("drag", "orbit, move a well, or slide the show over a photograph"),
     ("right drag", "pan, or orbit before a photograph"),
@@ -36,40 +44,81 @@ fn slider(ui: &mut Ui, name: &str, slider: Slider) -> egui::Response {
 }
 
 impl App {
-    pub(super) fn panels(&mut self, context: &Context) {
-        if self.overlay {
-            let (playback, mut hidden) = (&self.playback, self.hidden.clone());
-            let (simulation, statistics) = (&playback.simulation, &playback.counter.latest);
-            let timings = Timings {
-                gpu: &self.gpu,
-                simulations: &[Counted {
-                    plan: simulation.plan(),
-                    timers: simulation.timers(),
-                    statistics,
-                }],
-                history: &self.history,
-                budget: self.budget,
-                unfolded: false,
-            };
-            timings.show(context, Some(&mut hidden));
-            hidden
-                .symmetric_difference(&self.hidden)
-                .for_each(|kind| playback.renderer.show_kind(kind, !hidden.contains(kind)));
-            self.hidden = hidden;
-            card(context, "controls", Align2::RIGHT_TOP, |ui| self.controls(ui));
-            // The cue list takes the right of the bottom edge, if there is room for both.
-            let width = context.content_rect().width();
-            if self.cue_list.is_empty() || width < 2.0 * cue_list::WIDTH + 60.0 {
-                card(context, "timeline", Align2::CENTER_BOTTOM, |ui| {
-                    self.timeline(ui, width * 0.5)
-                });
-            } else {
-                let bar = width - cue_list::WIDTH - TIMELINE_BUTTONS;
-                card(context, "timeline", Align2::LEFT_BOTTOM, |ui| self.timeline(ui, bar));
-                card(context, "cues", Align2::RIGHT_BOTTOM, |ui| {
-                    self.actions.extend(self.cue_list.show(ui, self.clock.time).map(Action::Seek))
-                });
+    fn timings(&mut self, context: &Context) {
+        let (playback, mut hidden) = (&self.playback, self.hidden.clone());
+        let (simulation, statistics) = (&playback.simulation, &playback.counter.latest);
+        let timings = Timings {
+            gpu: &self.gpu,
+            simulations: &[Counted {
+                plan: simulation.plan(),
+                timers: simulation.timers(),
+                statistics,
+            }],
+            history: &self.history,
+            budget: self.budget,
+            unfolded: false,
+        };
+        timings.show(context, Some(&mut hidden));
+        hidden
+            .symmetric_difference(&self.hidden)
+            .for_each(|kind| playback.renderer.show_kind(kind, !hidden.contains(kind)));
+        self.hidden = hidden;
+    }
+
+    fn cues(&mut self, ui: &mut Ui) {
+        let start = self.document.scene.start_time;
+        let clicked = self.cue_list.show(ui, self.clock.time + start);
+        self.actions.extend(clicked.map(|time| Action::Seek((time - start).max(0.0))));
+    }
+
+    fn all_cards(&mut self, context: &Context) {
+        self.timings(context);
+        card(context, "controls", Align2::RIGHT_TOP, |ui| self.controls(ui));
+        // The cue list takes the right of the bottom edge, if there is room for both.
+        let width = context.content_rect().width();
+        let inspecting = self.inspector.selected().is_some();
+        if self.cue_list.is_empty() || inspecting || width < 2.0 * cue_list::WIDTH + 60.0 {
+            card(context, "timeline", Align2::CENTER_BOTTOM, |ui| self.timeline(ui, width * 0.5));
+        } else {
+            let bar = width - cue_list::WIDTH - TIMELINE_BUTTONS;
+            card(context, "timeline", Align2::LEFT_BOTTOM, |ui| self.timeline(ui, bar));
+            card(context, "cues", Align2::RIGHT_BOTTOM, |ui| self.cues(ui));
+        }
+    }
+
+    fn one_card(&mut self, context: &Context) {
+        match self.tab {
+            Some(Tab::Timings) => self.timings(context),
+            Some(Tab::Controls) => {
+                card(context, "controls", Align2::RIGHT_TOP, |ui| self.controls(ui))
             }
+            Some(Tab::Cues) => card(context, "cues", Align2::RIGHT_TOP, |ui| self.cues(ui)),
+            None => {}
+        }
+        card(context, "timeline", Align2::CENTER_BOTTOM, |ui| {
+            ui.spacing_mut().interact_size.y = 26.0;
+            ui.horizontal(|ui| {
+                let cues = (!self.cue_list.is_empty()).then_some((Tab::Cues, "cues"));
+                for (tab, name) in
+                    [(Tab::Controls, "scene and controls"), (Tab::Timings, "timings")]
+                        .into_iter()
+                        .chain(cues)
+                {
+                    if ui.add(egui::Button::new(name).selected(self.tab == Some(tab))).clicked() {
+                        self.tab = (self.tab != Some(tab)).then_some(tab);
+                    }
+                }
+            });
+            self.timeline(ui, context.content_rect().width() - TIMELINE_BUTTONS + 40.0);
+        });
+    }
+
+    /// A `compact` screen shows one card at a time.
+    pub(super) fn panels(&mut self, context: &Context, compact: bool) {
+        match (self.overlay, compact) {
+            (true, true) => self.one_card(context),
+            (true, false) => self.all_cards(context),
+            (false, _) => {}
         }
         if self.help {
             card(context, "help", Align2::CENTER_CENTER, help);
@@ -97,13 +146,13 @@ impl App {
     }
 
     fn controls(&mut self, ui: &mut Ui) {
-        ui.set_max_width(220.0);
+        ui.set_max_width(if self.inspector.selected().is_some() { 310.0 } else { 220.0 });
         egui::Grid::new("choices").show(ui, |ui| {
             self.choices(ui);
             self.picture_controls(ui);
             self.lens_control(ui);
-            (0..self.document.scene.force.len().min(MAX_FORCES))
-                .for_each(|index| self.force_controls(ui, index));
+            self.actions
+                .extend(self.inspector.chooser(ui, &self.document.scene).map(Action::Select));
         });
         ui.horizontal(|ui| {
             let mut options = self.options;
@@ -115,7 +164,7 @@ impl App {
             (Some(difference), _) => {
                 drop(ui.colored_label(BAD, format!("They differ at {difference}")))
             }
-            (None, Backends::Both) => {
+            (None, Backends::Both) if self.playback.compared.is_some() => {
                 drop(ui.colored_label(GOOD, "✔ CPU and GPU agree in every bit"))
             }
             _ => {}
@@ -127,6 +176,15 @@ impl App {
             self.button(ui, "Copy profile command", Action::CopyCommand);
             self.button(ui, "Help", Action::Help);
         });
+        let [undoes, redoes] = self.undo.offers();
+        if undoes || redoes || self.inspector.selected().is_some() {
+            ui.horizontal(|ui| {
+                ui.add_enabled_ui(undoes, |ui| self.button(ui, "Undo", Action::Undo));
+                ui.add_enabled_ui(redoes, |ui| self.button(ui, "Redo", Action::Redo));
+            });
+        }
+        let edit = self.inspector.show(ui, &self.document);
+        self.actions.extend(edit.map(|(place, table)| Action::Tune(place, table)));
     }
 
     fn choices(&mut self, ui: &mut Ui) {
@@ -136,8 +194,7 @@ impl App {
             .width(150.0)
             .height(400.0)
             .show_ui(ui, |ui| {
-                let own = (!SCENES.iter().any(|scene| self.first_source == *scene.name))
-                    .then(|| self.first_source.clone());
+                let own = self.own_source.clone();
                 for source in own.into_iter().chain(SCENES.iter().map(|scene| scene.name.into())) {
                     if ui
                         .selectable_label(source == self.document.source, source.to_string_lossy())
@@ -182,9 +239,9 @@ impl App {
     }
 
     fn picture_controls(&mut self, ui: &mut Ui) {
+        let mut density = self.density();
         let (mut finish, scene, tuned) =
             (self.finish(), &mut self.document.scene, &mut self.document.tuned);
-        let mut density = self.settings.density.unwrap_or(1.0);
         let response =
             slider(ui, "density", Slider::new(&mut density, 0.001..=1000.0).logarithmic(true));
         if response.changed() {
@@ -197,15 +254,15 @@ impl App {
         if slider(ui, "scale", Slider::new(&mut scene.model.scale, 0.1..=10.0).logarithmic(true))
             .changed()
         {
-            tuned.insert(Key::SCALE, vec![scene.model.scale]);
+            tuned.insert(Place::Table("model").key("scale"), Some(number(scene.model.scale)));
         }
-        for (name, key, value, most, kept) in [
-            ("exposure", Key::EXPOSURE, &mut finish.exposure, 8.0, &mut scene.render.exposure),
-            ("bloom", Key::BLOOM, &mut finish.bloom, 2.0, &mut scene.render.bloom),
+        for (name, value, most, kept) in [
+            ("exposure", &mut finish.exposure, 8.0, &mut scene.render.exposure),
+            ("bloom", &mut finish.bloom, 2.0, &mut scene.render.bloom),
         ] {
             if slider(ui, name, Slider::new(value, 0.0..=most)).changed() {
                 *kept = Some(*value);
-                tuned.insert(key, vec![*value]);
+                tuned.insert(Place::Table("render").key(name), Some(number(*value)));
             }
         }
     }
@@ -222,112 +279,6 @@ impl App {
                 self.tune_camera();
             }
         }
-    }
-
-    fn force_controls(&mut self, ui: &mut Ui, index: usize) {
-        let force = &mut self.document.scene.force[index];
-        let (name, key, values): (&str, &'static str, &mut [f32]) = match force {
-            Force::Gravity { acceleration, .. } => {
-                ("gravity", "acceleration", acceleration.as_mut())
-            }
-            Force::Wind { velocity, .. } => ("wind", "velocity", velocity.as_mut()),
-            Force::Well { strength, .. } => ("well", "strength", std::slice::from_mut(strength)),
-            Force::Vortex { strength, .. } => {
-                ("vortex", "strength", std::slice::from_mut(strength))
-            }
-            Force::Turbulence { strength, .. } => {
-                ("turbulence", "strength", std::slice::from_mut(strength))
-            }
-            Force::RandomVelocity { amount, .. } => ("random velocity", "amount", amount.as_mut()),
-            Force::RandomAcceleration { amount, .. } => {
-                ("random acceleration", "amount", amount.as_mut())
-            }
-            Force::Custom(custom) => ("custom", "parameters", custom.parameters.as_mut()),
-        };
-        ui.label(format!("{} {name}", index + 1));
-        let (least, before) = (if key == "amount" { 0.0 } else { -1e9 }, values.to_vec());
-        let speed = before.iter().fold(1.0, |most: f32, value| most.max(value.abs())) / 100.0;
-        ui.horizontal(|ui| {
-            for value in values.iter_mut() {
-                ui.add(
-                    DragValue::new(value)
-                        .speed(speed)
-                        .range(least..=1e9)
-                        .clamp_existing_to_range(false)
-                        .max_decimals(2),
-                );
-            }
-        });
-        ui.end_row();
-        if values != before {
-            self.document.tuned.insert(Key::Force(index, key), values.to_vec());
-            self.actions.push(Action::ApplyForce(index));
-        }
-    }
-
-    /// With a bar that is `width` points long.
-    fn timeline(&mut self, ui: &mut Ui, width: f32) {
-        ui.horizontal(|ui| {
-            self.button(ui, "⏮", Action::Seek(0.0));
-            self.button(ui, if self.clock.paused { "▶" } else { "⏸" }, Action::Pause);
-            self.button(ui, "⏭", Action::Step);
-            ui.add(
-                DragValue::new(&mut self.clock.speed)
-                    .range(1.0 / 64.0..=4.0)
-                    .speed(0.01)
-                    .max_decimals(2)
-                    .suffix("×"),
-            );
-
-            let (plan, time) = (&self.playback.plan, self.clock.time);
-            let length = plan.duration().unwrap_or(((time / 60.0).floor() + 1.0) * 60.0);
-            let size = egui::vec2(width.max(40.0), if self.music.is_some() { 44.0 } else { 16.0 });
-            let (response, painter) = ui.allocate_painter(size, Sense::CLICK | Sense::DRAG);
-            let whole = response.rect.shrink2(egui::vec2(5.0, 0.0));
-            let (area, wave) = whole.split_top_bottom_at_y(whole.top() + 16.0);
-            let x =
-                |time: f64| area.lerp_inside(egui::vec2((time / length).min(1.0) as f32, 0.0)).x;
-            let track = area.shrink2(egui::vec2(0.0, 6.0));
-            painter.rect_filled(track, 2.0, ui.visuals().widgets.inactive.bg_fill);
-            painter.rect_filled(
-                track.with_max_x(x(plan.time_of(self.playback.steps()).max(0.0))),
-                2.0,
-                ui.visuals().selection.bg_fill,
-            );
-            let each = length / f64::from(area.width());
-            for point in 0..area.width() as u16 {
-                let (across, start) =
-                    (area.left().round() + f32::from(point), f64::from(point) * each);
-                if self.cue_list.bursts_in(start..start + each) {
-                    painter.vline(across, area.top()..=area.top() + 4.0, (1.0, GOLD));
-                }
-                if let Some(music) = &self.music {
-                    let half =
-                        (2.0 * music.level(start..start + each)).min(1.0) * wave.height() / 2.0;
-                    let color = if start < time {
-                        ui.visuals().text_color()
-                    } else {
-                        ui.visuals().weak_text_color()
-                    };
-                    painter.vline(
-                        across,
-                        wave.center().y - half..=wave.center().y + half,
-                        (1.0, color),
-                    );
-                }
-            }
-            painter.circle_filled(egui::pos2(x(time), area.center().y), 5.0, egui::Color32::WHITE);
-            if let Some(point) = response.interact_pointer_pos() {
-                self.actions.push(Action::Seek(
-                    f64::from(((point.x - area.left()) / area.width()).clamp(0.0, 0.999)) * length,
-                ));
-            }
-            ui.monospace(if self.playback.is_seeking(time) {
-                " seeking".into()
-            } else {
-                format!("{:2}:{:05.2}", (time / 60.0).floor(), (time % 60.0).min(59.99))
-            });
-        });
     }
 }
 

@@ -1,14 +1,15 @@
-//! A plan that plays in real time, on either backend or on both. It blocks only to compare them.
+//! A plan that plays in real time, on either backend or on both. It never blocks.
 
 use miette::Result;
 use wgpu::TextureView;
 
 use super::statistics::Counter;
+use crate::compare::read_difference;
 use crate::headless::Recorder;
 use crate::scene::Force;
 use crate::{
-    CameraFrame, CpuSimulation, Difference, Director, Gpu, Input, Options, Plan, Renderer,
-    Simulation, difference_between,
+    CameraFrame, CpuSimulation, Difference, Director, Gpu, Input, Options, Plan, Readback,
+    Renderer, Simulation,
 };
 
 /// While seeking, a frame takes as many steps as fit in about this many milliseconds.
@@ -25,7 +26,7 @@ pub enum Backends {
     Gpu,
     /// On the CPU, whose particles are copied to the GPU in each frame.
     Cpu,
-    /// On both, which are compared in each frame.
+    /// On both, which are compared as often as the results come back.
     Both,
 }
 
@@ -38,6 +39,9 @@ pub struct Playback {
     pub renderer: Renderer,
     /// The first thing that the backends disagreed on, when both run.
     pub difference: Option<Difference>,
+    /// The last step that they were compared at, and a comparison that is on its way.
+    pub compared: Option<u64>,
+    comparison: Option<(u64, Readback<Option<Difference>>)>,
     pub(super) counter: Counter,
     /// Whether the user has been told that births are dropped.
     pub reported_drops: bool,
@@ -62,6 +66,8 @@ impl Playback {
             plan,
             backends,
             difference: None,
+            compared: None,
+            comparison: None,
             counter: Counter::default(),
             reported_drops: false,
             stride: 1,
@@ -143,7 +149,7 @@ impl Playback {
         Ok(command(self.simulation.director())?)
     }
 
-    /// Goes over to `plan` with its particles alive, if it has the same births. It says whether it did.
+    /// Goes over to `plan` at once, with its particles alive. It says whether it could.
     pub fn retune(&mut self, plan: &Plan) -> bool {
         let retune = |director: &mut Director| {
             let commanded = director.commanded;
@@ -152,8 +158,10 @@ impl Playback {
             (director.commanded, director.changed_forces) = (commanded, Default::default());
             Ok(())
         };
-        let done = self.plan.has_the_births_of(plan) && self.direct(retune).is_ok();
+        let done = self.direct(retune).is_ok();
         if done {
+            self.reference.iter_mut().for_each(|reference| _ = reference.director().apply_retune());
+            self.gpu.submit(|encoder| self.simulation.apply_retune(encoder));
             self.plan = plan.clone();
         }
         done
@@ -188,12 +196,17 @@ impl Playback {
         Ok(self.counter.update(&mut recorder.encoder, &self.simulation, Some(&self.renderer))?)
     }
 
-    /// When both backends run, waits for the GPU and compares it with the CPU.
+    /// When both backends run, takes in the last comparison of them and starts the next.
     pub fn compare(&mut self) -> Result<()> {
+        if let Some((step, readback)) = &mut self.comparison {
+            let Some(difference) = readback.poll() else { return Ok(()) };
+            (self.difference, self.compared, self.comparison) = (difference?, Some(*step), None);
+        }
         if let (Backends::Both, Some(reference), None) =
             (self.backends, &self.reference, &self.difference)
         {
-            self.difference = difference_between(&self.gpu, reference, &self.simulation, None)?;
+            self.comparison =
+                Some((reference.steps(), read_difference(&self.gpu, reference, &self.simulation)));
         }
         Ok(())
     }

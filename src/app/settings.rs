@@ -13,6 +13,10 @@ pub struct Settings {
     pub seed: Option<u64>,
     /// Multiplies the scene's density.
     pub density: Option<f64>,
+    /// Without a `density`, thins a scene whose peak takes more slots than this.
+    pub budget: Option<u64>,
+    /// Refuses a scene with WGSL in it, as for one from a stranger.
+    pub refuses_wgsl: bool,
     /// Replaces the scene's file of particles to start from.
     pub start_from: Option<PathBuf>,
     /// Forces a drawing path.

@@ -234,15 +234,8 @@ impl Pair {
 
     /// Submits a readback of what [`difference_between`] finds, for a caller that cannot block.
     #[cfg(feature = "app")]
-    pub(crate) fn read_difference(&self) -> Readback<Option<Difference>> {
-        let Self { gpu, on_cpu, on_gpu, .. } = self;
-        let (plan, step) = (on_cpu.plan().clone(), on_cpu.steps());
-        let (slots, counts) = (on_cpu.slots().to_vec(), on_cpu.counts());
-        gpu.submit(|encoder| {
-            on_gpu.read(encoder, slots.len() as u64, move |snapshot| {
-                state_difference(&plan, step, (&slots, &counts), &snapshot, None)
-            })
-        })
+    pub fn read_difference(&self) -> Readback<Option<Difference>> {
+        read_difference(&self.gpu, &self.on_cpu, &self.on_gpu)
     }
 
     /// Submits the sort for `frame` and a readback of its order, if the plan needs one.
@@ -309,6 +302,21 @@ pub fn difference_between(
     readback.wait_and(gpu, |parts| {
         let snapshot = Snapshot::new(parts, &on_gpu.timeline().requested);
         state_difference(on_cpu.plan(), step, (slots, &on_cpu.counts()), &snapshot, tolerance)
+    })
+}
+
+/// The same with no tolerance, and without blocking.
+pub(crate) fn read_difference(
+    gpu: &Gpu,
+    on_cpu: &CpuSimulation,
+    on_gpu: &Simulation,
+) -> Readback<Option<Difference>> {
+    let (plan, step) = (on_cpu.plan().clone(), on_cpu.steps());
+    let (slots, counts) = (on_cpu.slots().to_vec(), on_cpu.counts());
+    gpu.submit(|encoder| {
+        on_gpu.read(encoder, slots.len() as u64, move |snapshot| {
+            state_difference(&plan, step, (&slots, &counts), &snapshot, None)
+        })
     })
 }
 

@@ -8,6 +8,7 @@ mod shader;
 mod timers;
 mod upload;
 
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use bind_groups::BindGroups;
@@ -47,6 +48,8 @@ pub struct Gpu {
     /// The first error of a device that was opened here.
     failure: Arc<OnceLock<String>>,
     staging: upload::Staging,
+    /// How many shaders have been built on it and its clones.
+    shaders: Arc<AtomicU64>,
     /// Where the kernels that are made on it keep their bind groups, if they do.
     pub(crate) bind_groups: Option<BindGroups>,
 }
@@ -68,6 +71,7 @@ impl Gpu {
             timers: Timers::default(),
             failure: Arc::default(),
             staging: upload::Staging::new(device),
+            shaders: Arc::default(),
             bind_groups: None,
         }
     }
@@ -80,6 +84,11 @@ impl Gpu {
     /// Whether the driver runs on the CPU.
     pub fn is_software(&self) -> bool {
         self.device.adapter_info().device_type == wgpu::DeviceType::Cpu
+    }
+
+    /// How many shaders have been built on it and its clones. Each can hold up a frame.
+    pub fn shaders_built(&self) -> u64 {
+        self.shaders.load(Ordering::Relaxed)
     }
 
     /// A clone whose passes are timed in a scope called `name`, to make a simulation and its
@@ -96,8 +105,13 @@ impl Gpu {
         result
     }
 
-    /// Blocks until all that was submitted is done.
+    /// Blocks until all that was submitted is done. In a browser it is an error.
     pub fn wait(&self) -> Result<()> {
+        if cfg!(target_arch = "wasm32") {
+            return Err(Error::Argument(
+                "a browser cannot block; await `finished` or `arrival`".into(),
+            ));
+        }
         self.health()?;
         let polled = self.device.poll(wgpu::PollType::wait_indefinitely());
         self.health()?;

@@ -50,7 +50,18 @@ fn lacks(flags: DownlevelFlags, limits: &wgpu::Limits) -> Option<String> {
 
 /// The adapters that have all that Starshell needs, best first.
 pub fn adapters(instance: &wgpu::Instance) -> Vec<wgpu::Adapter> {
-    let mut adapters = block_on(instance.enumerate_adapters(wgpu::Backends::all()));
+    block_on(find_adapters(instance))
+}
+
+async fn find_adapters(instance: &wgpu::Instance) -> Vec<wgpu::Adapter> {
+    let mut adapters = if cfg!(target_arch = "wasm32") {
+        // A browser offers one, and unless it is asked that is the frugal one.
+        let power_preference = wgpu::PowerPreference::HighPerformance;
+        let options = wgpu::RequestAdapterOptions { power_preference, ..Default::default() };
+        instance.request_adapter(&options).await.into_iter().collect()
+    } else {
+        instance.enumerate_adapters(wgpu::Backends::all()).await
+    };
     adapters.retain(|adapter| adapter_lacks(adapter).is_none());
     let frugal = wgpu::PowerPreference::from_env() == Some(wgpu::PowerPreference::LowPower);
     adapters.sort_by_key(|adapter| {
@@ -67,12 +78,18 @@ pub fn adapters(instance: &wgpu::Instance) -> Vec<wgpu::Adapter> {
 }
 
 pub(super) fn describe(info: &wgpu::AdapterInfo) -> String {
-    format!(
-        "{}, {}, {}",
-        info.name,
-        info.backend,
-        format!("{} {}", info.driver, info.driver_info).trim()
-    )
+    let parts = [
+        info.name.clone(),
+        info.backend.to_string(),
+        format!("{} {}", info.driver, info.driver_info),
+    ];
+    // A browser keeps most of this to itself.
+    parts
+        .iter()
+        .map(|part| part.trim())
+        .filter(|part| !part.is_empty())
+        .collect::<Vec<&str>>()
+        .join(", ")
 }
 
 pub(super) fn max_bytes(limits: &wgpu::Limits) -> u64 {
@@ -88,7 +105,16 @@ impl Gpu {
     /// Opens the best adapter, or the best whose name contains `name` or `WGPU_ADAPTER_NAME`.
     pub fn open(name: Option<&str>) -> Result<Self> {
         let instance = instance(wgpu::InstanceDescriptor::new_without_display_handle());
-        Self::open_on(&Self::choose_adapter(adapters(&instance), name)?)
+        block_on(Self::request(&instance, name)).map(|(gpu, _)| gpu)
+    }
+
+    /// The same without blocking, as a browser needs. It gives the adapter too, for a surface.
+    pub async fn request(
+        instance: &wgpu::Instance,
+        name: Option<&str>,
+    ) -> Result<(Self, wgpu::Adapter)> {
+        let adapter = Self::choose_adapter(find_adapters(instance).await, name)?;
+        Ok((Self::request_on(&adapter).await?, adapter))
     }
 
     /// The first of `adapters`, or the first whose name contains `name` or `WGPU_ADAPTER_NAME`.
@@ -109,14 +135,28 @@ impl Gpu {
 
     /// Opens `adapter` with its full limits and those of [`Gpu::FEATURES`] that it has.
     pub fn open_on(adapter: &wgpu::Adapter) -> Result<Self> {
+        block_on(Self::request_on(adapter))
+    }
+
+    /// The same without blocking.
+    pub async fn request_on(adapter: &wgpu::Adapter) -> Result<Self> {
         if let Some(missing) = adapter_lacks(adapter) {
             return Err(Error::Device(format!("{} lacks {missing}", adapter.get_info().name)));
         }
-        Self::open_with(adapter, adapter.features() & Self::FEATURES, adapter.limits())
+        Self::request_with(adapter, adapter.features() & Self::FEATURES, adapter.limits()).await
     }
 
     /// Opens `adapter` with exactly these features and limits.
     pub fn open_with(
+        adapter: &wgpu::Adapter,
+        features: wgpu::Features,
+        limits: wgpu::Limits,
+    ) -> Result<Self> {
+        block_on(Self::request_with(adapter, features, limits))
+    }
+
+    /// The same without blocking.
+    pub async fn request_with(
         adapter: &wgpu::Adapter,
         features: wgpu::Features,
         limits: wgpu::Limits,
@@ -127,7 +167,9 @@ impl Gpu {
             required_limits: limits,
             ..Default::default()
         };
-        let (device, queue) = block_on(adapter.request_device(&descriptor))
+        let (device, queue) = adapter
+            .request_device(&descriptor)
+            .await
             .map_err(|error| Error::Device(error.to_string()))?;
         let gpu = Self::new(&device, &queue);
         let failure = gpu.failure.clone();

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, TryRecvError, channel};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::task::{Poll, Waker};
 use std::time::Duration;
 
 use super::Gpu;
@@ -31,6 +33,31 @@ fn staging(gpu: &Gpu, size: u64) -> wgpu::Buffer {
         usage,
         mapped_at_creation: false,
     })
+}
+
+impl Gpu {
+    /// Ends when all that was submitted is done, without blocking. A browser sees to that, and
+    /// elsewhere the host must keep polling the device.
+    pub async fn finished(&self) -> Result<()> {
+        let state = Arc::new(Mutex::new((false, Waker::noop().clone())));
+        let shared = state.clone();
+        self.queue.on_submitted_work_done(move || {
+            let mut state = shared.lock().unwrap_or_else(PoisonError::into_inner);
+            state.0 = true;
+            let waker = state.1.clone();
+            drop(state);
+            waker.wake();
+        });
+        std::future::poll_fn(|context| {
+            let mut state = state.lock().unwrap_or_else(PoisonError::into_inner);
+            state.1.clone_from(context.waker());
+            match self.health() {
+                Ok(()) if !state.0 => Poll::Pending,
+                health => Poll::Ready(health),
+            }
+        })
+        .await
+    }
 }
 
 impl<T> Readback<T> {
@@ -71,7 +98,17 @@ impl<T> Readback<T> {
         self.arrived(Duration::ZERO).map(|arrived| arrived.and_then(|()| self.view(&self.decode)))
     }
 
-    /// Blocks until the value has arrived.
+    /// The value, once it has been submitted and has arrived. It waits as [`Gpu::finished`] does.
+    pub async fn arrival(mut self, gpu: &Gpu) -> Result<T> {
+        loop {
+            gpu.finished().await?;
+            if let Some(value) = self.poll() {
+                return value;
+            }
+        }
+    }
+
+    /// Blocks until the value has arrived, so it is not for a browser.
     pub fn wait(mut self, gpu: &Gpu) -> Result<T> {
         self.block(gpu)?;
         self.view(&self.decode)

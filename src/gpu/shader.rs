@@ -130,6 +130,7 @@ impl Shader {
                 }
             }
         }
+        gpu.shaders.fetch_add(1, std::sync::atomic::Ordering::Relaxed);
         let module = create(wgpu::ShaderModuleDescriptor {
             label: Some(label),
             source: wgpu::ShaderSource::Naga(Cow::Owned(parsed)),

@@ -30,6 +30,11 @@ impl SceneError {
         Self { cause, place: Some(Box::new(Place { source, span, line })) }
     }
 
+    /// What is wrong, without the place.
+    pub fn cause(&self) -> &str {
+        &self.cause
+    }
+
     /// The line of the mistake, counted from 1, if it is in a file.
     pub fn line(&self) -> Option<usize> {
         self.place.as_ref().map(|place| place.line)

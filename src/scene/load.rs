@@ -54,6 +54,17 @@ impl Scene {
         Self::parse_named("scene", text, Path::new(""), Assets::files())
     }
 
+    /// The scene that `text` gives in place of its own, which was read from `source`.
+    #[cfg(feature = "app")]
+    pub(crate) fn rewritten(&self, source: &Path, text: &str) -> Result<Self, SceneError> {
+        let own_file = self.files.first().filter(|file| *file == source);
+        let folder = own_file.and_then(|file| file.parent()).unwrap_or(Path::new(""));
+        let mut scene =
+            Self::parse_named(&source.to_string_lossy(), text, folder, self.assets.clone())?;
+        scene.files.splice(..0, own_file.cloned());
+        Ok(scene)
+    }
+
     fn parse_named(
         name: &str,
         text: &str,

@@ -200,6 +200,11 @@ impl Scene {
         Some(format!("Row {}: {}.{more}", first.row, first.text))
     }
 
+    /// Whether it has a custom force, whose code runs on the GPU.
+    pub fn has_wgsl(&self) -> bool {
+        self.force.iter().any(|force| force.as_custom().is_some())
+    }
+
     /// Whether it is a fireworks show, which has a night sky and a view from the ground by default.
     pub(crate) fn is_show(&self) -> bool {
         self.show
@@ -208,6 +213,12 @@ impl Scene {
     /// The names of the effects that can be fired while it runs: those of its cues.
     pub fn effects(&self) -> std::collections::BTreeSet<&str> {
         self.effects.iter().map(|effect| effect.name.as_str()).collect()
+    }
+
+    /// The materials, buffers and textures that its meshes name.
+    pub fn mesh_files(&self) -> Vec<std::path::PathBuf> {
+        let meshes = self.files().filter_map(|file| mesh::Mesh::load(file, &self.assets).ok());
+        meshes.flat_map(|mesh| mesh.files.clone()).collect()
     }
 
     /// The scene file, and all the files that it names.

@@ -31,8 +31,21 @@ const KIND: &[&str] = &[
     "strobe = #",
     "opacity_over_life = [0, 1, 0.#]",
     "size_over_life = [1, #]",
+    "aspect = [0.#, #]",
+    "size_over_speed = [[0, 0.#], [#, 2]]",
+    "color_over_speed = [[1, 'red'], [1#, 'white']]",
 ];
 const SPRITES: &[&str] = &["glow", "disc", "ball", "square", "star", "smoke"];
+/// What the sprite, which is `?`, becomes.
+const FORMS: &[&str] = &[
+    "sprite = '?'",
+    "sprite = '?'",
+    "sprite = '?', align = 'velocity'",
+    "sprite = '?', align = 'world', orientation = { min = [0, 0, 0], max = [9#, 9#, 9#] }, tumble = @",
+    "sprite = '?', ribbon = { seconds = 0.#, segments = 1#, size_over_length = [1, 0.#] }",
+    "sprite = 'rock', roll = 9#",
+    "sprite = { mesh = 'ball.obj' }, align = 'velocity'",
+];
 const CONTACTS: &[&str] = &["bounce", "bounce", "stick", "die"];
 const AIM: &[&str] = &[
     "velocity = { min = [-#, 0, 0], max = [#, #, 0] }",
@@ -52,6 +65,9 @@ const SHAPES: &[&str] = &[
     "'ring', radius = #",
     "'sphere', radius = #",
     "'sphere_surface', radius = #",
+    "'mesh', file = 'ball.obj', scale = 1.#",
+    "'image', file = 'dots.png', width = #",
+    "'text', text = '#g', height = #",
 ];
 const TRIGGERS: &[&str] = &[
     "count = #",
@@ -73,6 +89,8 @@ const FORCES: &[&str] = &[
 const COLLIDERS: &[&str] = &[
     "type = 'plane', position = [0, -#, 0], bounce = 0.#, sliding_friction = 0.#",
     "type = 'plane', position = @, normal = @, particles = ['a']",
+    "type = 'box', size = [#, 0.#, 1], rotation = [#, 3#, 2#], path = [[0, @], [1.#, [0, #, 0]]], color = 'teal'",
+    "type = 'mesh', file = 'ball.obj', scale = #, rotation = @, bounce = 0.#",
     "type = 'sphere', position = @, radius = 1.#, bounce = 0.#",
     "type = 'box', position = @, size = [#, 0.#, #], bounce = 0, sliding_friction = 0.#",
 ];
@@ -93,9 +111,17 @@ fn aim() -> impl Strategy<Value = String> {
 }
 
 fn kind() -> impl Strategy<Value = String> {
-    (some(KIND, "?, "), select(SPRITES), select(CONTACTS)).prop_map(|(keys, sprite, contact)| {
-        format!("{keys} sprite = '{sprite}', contact = '{contact}', lifetime = [0.#, 1.5]")
-    })
+    (some(KIND, "?, "), select(FORMS), select(SPRITES), select(CONTACTS)).prop_map(
+        |(keys, form, sprite, contact)| {
+            let sprite = form.replace('?', sprite);
+            format!("{keys} {sprite}, contact = '{contact}', lifetime = [0.#, 1.5]")
+        },
+    )
+}
+
+fn load(text: &str) -> starshell::Result<Plan> {
+    let dots = painted(5, 3, |x, y| [255, 50 * x as u8, 0, 100 * y as u8]);
+    plan_with(text, &[("ball.obj", ball_obj(40).as_bytes()), ("dots.png", &dots)])
 }
 
 /// In the templates, `#` is a digit from 1 to 9 and `@` is a vector.
@@ -120,8 +146,9 @@ fn scene() -> impl Strategy<Value = String> {
             control = [{controls}]
             particle.a = {{ {a}, spawn = [{{ particle = 'b', {trigger}, {spawn} }}] }}
             particle.b = {{ {b} }}
-            emitter = [{{ particle = 'a', count = 100, rate = 150, {emitter} }}]",
-                bounds.unwrap_or_default()
+            emitter = [{{ particle = 'a', count = 100, rate = {}, {emitter} }}]",
+                bounds.unwrap_or_default(),
+                ["150", "[[0, 0], [2, 300]]"][seed as usize % 2],
             );
             let digit = |place: usize| {
                 char::from(b'1' + (starshell::exact::descend(seed, place as u32) % 9) as u8)
@@ -142,7 +169,7 @@ proptest! {
     fn they_are_identical_on_both_backends(scene in scene(), wide: bool) {
         let gpu = threaded(gpu(), if wide { Threads::Wide } else { Threads::Long });
         let checks = Checks { picture: Some([160, 120].into()), ..Checks::default() };
-        prop_assert_eq!(Pair::new(&gpu, &plan(&scene))?.run(120, checks, drop)?.difference, None);
+        prop_assert_eq!(Pair::new(&gpu, &load(&scene)?)?.run(120, checks, drop)?.difference, None);
     }
 }
 
@@ -151,7 +178,7 @@ proptest! {
 
     #[test]
     fn they_stay_finite_and_account_for_every_birth(scene in scene()) {
-        let plan = plan(&scene);
+        let plan = load(&scene)?;
         let mut runner = Runner::new(&plan, None)?;
         runner.run_to(plan.steps_to(2.0), drop)?;
         let (counts, particles) = (runner.counts()?, runner.particles()?);
@@ -166,7 +193,7 @@ proptest! {
     fn a_damaged_one_runs_or_is_refused(scene in scene(), place: prop::sample::Index, damage in select(&["", "-", "e9", "e-9", "0", "nan", "[", "'"][..])) {
         let digits: Vec<usize> = scene.match_indices(char::is_numeric).map(|(place, _)| place).collect();
         let (before, after) = scene.split_at(*place.get(&digits));
-        match Plan::parse(&format!("{before}{damage}{}", &after[1..])) {
+        match load(&format!("{before}{damage}{}", &after[1..])) {
             Ok(plan) if plan.capacity() < 2_000_000 => prop_assert!(Runner::new(&plan, None)?.picture(&plan.shot(0.1, [8, 8].into())).is_ok()),
             Ok(_) => {}
             Err(error) => prop_assert!(error.to_string().len() > 10),

@@ -198,3 +198,59 @@ pub const GROUND: [&str; 10] = [
     "strobe-pot",
     "fireball",
 ];
+
+/// A view in which one unit is ten pixels of a picture that is 200 high.
+pub const TENFOLD: &str =
+    "camera = { projection = 'orthographic', position = [0, 0, 50], height = 20 }";
+
+/// The plan of `text`, which can name these `files`.
+#[track_caller]
+pub fn plan_with(text: &str, files: &[(&str, &[u8])]) -> Result<Plan> {
+    let assets =
+        files.iter().fold(scene::Assets::memory(), |all, (name, bytes)| all.with(name, *bytes));
+    Plan::new(Scene::load_from("scene.toml", assets.with("scene.toml", text))?)
+}
+
+pub fn painted(width: u32, height: u32, color: impl Fn(u32, u32) -> [u8; 4]) -> Vec<u8> {
+    let mut bytes = std::io::Cursor::new(Vec::new());
+    RgbaImage::from_fn(width, height, |x, y| color(x, y).into())
+        .write_to(&mut bytes, image::ImageFormat::Png)
+        .unwrap();
+    bytes.into_inner()
+}
+
+/// The light of `plan` in a picture of 200 by 200, on the CPU and on each drawing path.
+pub fn lights(plan: &Plan, time: f64) -> [Rgba32FImage; 3] {
+    on_every_path(plan).map(|mut runner| light(&mut runner, time, [200, 200]))
+}
+
+/// The least and the greatest x and y of the pixels whose red is over a half, as edges.
+pub fn lit_box(light: &Rgba32FImage) -> [u32; 4] {
+    let lit = light.enumerate_pixels().filter(|(_, _, pixel)| pixel[0] > 0.5);
+    lit.fold([u32::MAX, u32::MAX, 0, 0], |[left, top, right, bottom], (x, y, _)| {
+        [left.min(x), top.min(y), right.max(x + 1), bottom.max(y + 1)]
+    })
+}
+
+/// An OBJ of a closed ball of radius one, with about `triangles` of them.
+pub fn ball_obj(triangles: u32) -> String {
+    let rings = (f64::from(triangles) / 4.0).sqrt() as u32;
+    let spokes = 2 * rings;
+    let mut text = String::new();
+    for (ring, spoke) in (0..=rings).flat_map(|ring| (0..spokes).map(move |spoke| (ring, spoke))) {
+        let [down, round] =
+            [ring, spoke].map(|it| f64::from(it) / f64::from(rings) * std::f64::consts::PI);
+        let radius = if ring % rings == 0 { 0.0 } else { down.sin() };
+        text += &format!(
+            "v {:.6} {:.6} {:.6}\n",
+            radius * round.cos(),
+            down.cos(),
+            radius * round.sin()
+        );
+    }
+    for (ring, spoke) in (0..rings).flat_map(|ring| (0..spokes).map(move |spoke| (ring, spoke))) {
+        let at = |down: u32, on: u32| (ring + down) * spokes + (spoke + on) % spokes + 1;
+        text += &format!("f {} {} {} {}\n", at(0, 0), at(0, 1), at(1, 1), at(1, 0));
+    }
+    text
+}

@@ -127,7 +127,7 @@ impl Bench {
 
     async fn trial(self, stopwatch: Stopwatch<'_>, count: u32) -> Result<(Trial, Workload)> {
         // The last trial's memory is freed only once the device has been polled.
-        stopwatch::finished(stopwatch.gpu).await?;
+        stopwatch.gpu.finished().await?;
         let start = Instant::now();
         let mut workload = Workload::new(stopwatch.gpu, count, self.size, self.path)?;
         let frame_ms = stopwatch.milliseconds(|| workload.frame()).await?;

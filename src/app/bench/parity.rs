@@ -4,7 +4,6 @@ use glam::UVec2;
 use web_time::Instant;
 
 use super::report::Parity;
-use super::stopwatch::arrival;
 use crate::{Gpu, Input, Pair, Plan, Result};
 
 /// Within `MIN_STEPS`, particles are emitted, spawned, pulled, stirred and bounced, and die.
@@ -50,7 +49,7 @@ pub(super) async fn check(gpu: &Gpu, seconds: f64) -> Result<Parity> {
     for step in 1..=MAX_STEPS {
         pair.step(&Input::default());
         particles = particles.max(pair.on_cpu.counts().live);
-        difference = arrival(gpu, pair.read_difference()).await?;
+        difference = pair.read_difference().arrival(gpu).await?;
         if difference.is_some() || step >= MIN_STEPS && start.elapsed().as_secs_f64() > seconds {
             break;
         }
@@ -60,7 +59,7 @@ pub(super) async fn check(gpu: &Gpu, seconds: f64) -> Result<Parity> {
     if difference.is_none()
         && let Some(order) = pair.read_order(&frame)?
     {
-        difference = pair.order_difference(&frame, &arrival(gpu, order).await?);
+        difference = pair.order_difference(&frame, &order.arrival(gpu).await?);
     }
     Ok(Parity { steps, particles, first_difference: difference })
 }

@@ -1,48 +1,15 @@
 //! Waiting for the GPU and timing it, as futures.
 
-use std::sync::{Arc, Mutex, PoisonError};
 use std::task::{Context, Poll, Waker};
 
 use web_time::Instant;
 
-use crate::{Gpu, Readback, Result};
+use crate::{Gpu, Result};
 
 /// The batches that a time is the median of.
 pub(super) const BATCHES: usize = 5;
 /// Bounds the memory of the commands that are queued at once.
 const MAX_REPEATS: f64 = 256.0;
-
-/// Ends when all that was submitted is done.
-pub(super) async fn finished(gpu: &Gpu) -> Result<()> {
-    let state = Arc::new(Mutex::new((false, Waker::noop().clone())));
-    let shared = state.clone();
-    gpu.queue.on_submitted_work_done(move || {
-        let mut state = shared.lock().unwrap_or_else(PoisonError::into_inner);
-        state.0 = true;
-        let waker = state.1.clone();
-        drop(state);
-        waker.wake();
-    });
-    std::future::poll_fn(|context| {
-        let mut state = state.lock().unwrap_or_else(PoisonError::into_inner);
-        state.1.clone_from(context.waker());
-        match gpu.health() {
-            Ok(()) if !state.0 => Poll::Pending,
-            health => Poll::Ready(health),
-        }
-    })
-    .await
-}
-
-/// The value of a `readback` that has been submitted.
-pub(super) async fn arrival<T>(gpu: &Gpu, mut readback: Readback<T>) -> Result<T> {
-    loop {
-        finished(gpu).await?;
-        if let Some(value) = readback.poll() {
-            return value;
-        }
-    }
-}
 
 /// Runs a future that waits for nothing but `gpu`.
 pub(super) fn block_on<T>(gpu: &Gpu, future: impl Future<Output = Result<T>>) -> Result<T> {
@@ -72,7 +39,7 @@ impl Stopwatch<'_> {
         let mut batch = async |repeats: f64| {
             let start = Instant::now();
             (0..repeats as u32).try_for_each(|_| submit())?;
-            finished(self.gpu).await.map(|()| start.elapsed().as_secs_f64() / repeats)
+            self.gpu.finished().await.map(|()| start.elapsed().as_secs_f64() / repeats)
         };
         // Drivers compile a shader, and the system maps a buffer, at its first use.
         batch(1.0).await?;

@@ -30,7 +30,7 @@ struct Beside {
     margins: Vec2,
 }
 
-fn card_spot(card: &Extension, offset: Vec2) -> Spot {
+fn card_spot(card: &Extension, rectangle: &Sprite, offset: Vec2) -> Spot {
     let pixel = offset.extend(1.0);
     let over_w = card.third.xyz().dot(pixel);
     let w = over_w.max(1e-12).recip();
@@ -59,7 +59,10 @@ fn card_spot(card: &Extension, offset: Vec2) -> Spot {
         }
         _ => box_coverage(local, half, 1.0),
     };
-    Spot { color, local, half, weight, depth }
+    // The blurred edge of a card that is nearly edge on would reach past its rectangle.
+    let placed = Vec2::new(offset.dot(rectangle.axis), rectangle.axis.perp_dot(offset));
+    let within = (4.0 * (rectangle.half + 0.5 - placed.abs()).min_element()).clamp(0.0, 1.0);
+    Spot { color, local, half, weight: weight * within, depth }
 }
 
 fn beside(segment: &Extension, pixel: Vec2) -> Beside {
@@ -140,7 +143,7 @@ pub fn spot_of(sprite: &Sprite, extensions: &[Extension], pixel: Vec2) -> Spot {
     let index = (sprite.shape - EXTENSION) as usize;
     match extensions[index].style & SEGMENT != 0 {
         true => segment_spot(extensions, index, pixel),
-        false => card_spot(&extensions[index], pixel - sprite.center),
+        false => card_spot(&extensions[index], sprite, pixel - sprite.center),
     }
 }
 
