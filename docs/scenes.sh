@@ -19,6 +19,12 @@ fireworks 10 0.2
 finale 15.7 0.1
 catalogue 28.1 1
 galaxy 3 0.5
+campfire 1 1
+rain 1 1
+confetti 2 1
+trails 1.3 1
+debris 0.75 1
+dissolve 3 1
 perspective 3 1
 box 6 1
 fountain 6 2
@@ -34,7 +40,7 @@ sprite 0.6 1
 ROWS
 
 mkdir -p docs/images
-montage -background '#202228' -fill '#e8eaf0' -pointsize 20 "$@" -tile 4x -geometry 480x270+6+6 \
+montage -background '#202228' -fill '#e8eaf0' -pointsize 20 "$@" -tile 4x -geometry 416x234+6+6 \
     -strip -sampling-factor 4:4:4 -quality 85 docs/images/scenes.jpg
 
 bytes=$(wc -c <docs/images/scenes.jpg)

@@ -56,7 +56,9 @@ pub fn scene_hash(plan: &Plan) -> Result<String> {
         hash.add_toml(&Value::Table(table)).ok();
     }
     let mut seen = std::collections::BTreeSet::new();
-    for file in scene.files().skip(scene.files.len()).filter(|file| seen.insert(*file)) {
+    let beside_meshes = scene.mesh_files();
+    let assets = scene.files().skip(scene.files.len()).chain(beside_meshes.iter().map(|it| &**it));
+    for file in assets.filter(|file| seen.insert(*file)) {
         if Some(file) == scene.start_from.as_deref() {
             // It can be a pipe, which is read only once.
             for particle in &plan.compiled().given {

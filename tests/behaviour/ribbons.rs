@@ -122,7 +122,9 @@ fn a_particle_whose_ribbon_does_not_fit_is_dropped_whole() {
         format!("capacity = 301\n{}", SHOWER.replace("RIBBON", "ribbon = { seconds = 0.3 },"));
     for threads in [Threads::Wide, Threads::Long] {
         let mut both = Both::on(&threaded(gpu(), threads), &plan(&text));
-        (1..30).for_each(|tenth| drop(both.at(f64::from(tenth) / 10.0).agreed()));
+        for tenth in 1..30 {
+            both.at(f64::from(tenth) / 10.0).agreed();
+        }
         assert!(matches!(both.counts(), [0, (1000..), (100..)]));
     }
 }

@@ -30,6 +30,20 @@ pub enum Work {
     Churn,
     /// Frames of streaks and smoke, which `show.rs` describes.
     Show,
+    /// Frames of ribbons that fall straight down, with as many segments in all as the count.
+    Ribbons,
+    /// Frames of opaque cubes, a tenth as many as the count.
+    Cubes,
+}
+
+/// Each is a step long, and as long as it is wide.
+pub const SEGMENTS: u32 = 16;
+pub const RIBBON_SPEED: f32 = 120.0;
+
+/// The number and the width of the cubes, which cover a fifth of the picture at any `count`.
+pub fn cubes(count: u32) -> (u32, f32) {
+    let cubes = (count / 10).max(1);
+    (cubes, (0.25 * BOX.x * BOX.y / cubes as f32).sqrt())
 }
 
 pub trait Side {
@@ -52,19 +66,28 @@ fn weigh(picture: &RgbaImage) -> (f64, f64) {
     (sum / f64::from(SIZE.element_product()), moment / sum)
 }
 
+/// Our cubes are lit and the peer's are not, so only the pixels that they cover are compared.
+fn picture_of(side: &mut dyn Side, work: Work) -> Result<RgbaImage> {
+    let mut picture = side.picture()?;
+    if work == Work::Cubes {
+        picture.iter_mut().filter(|byte| **byte > 0).for_each(|byte| *byte = u8::MAX);
+    }
+    Ok(picture)
+}
+
 fn race(mut sides: [Box<dyn Side>; 2], work: Work) -> Result<[f64; 2]> {
-    let draw = matches!(work, Work::Additive | Work::Alpha | Work::Show);
+    let draw = !matches!(work, Work::Step | Work::Churn);
     let mut before = Vec::new();
     for side in &mut sides {
         side.picture()?;
         (0..WARM_UP).try_for_each(|step| side.frame(draw && step + 2 >= WARM_UP))?;
-        before.push(side.picture()?);
+        before.push(picture_of(side.as_mut(), work)?);
     }
     let times = medians(|side| milliseconds(|| sides[side].frame(draw)))?;
 
     let mut found = Vec::new();
     for (index, (side, before)) in sides.iter_mut().zip(&before).enumerate() {
-        let after = side.picture()?;
+        let after = picture_of(side.as_mut(), work)?;
         if std::env::var_os("SAVE_PICTURES").is_some() {
             after.save(format!("{work:?}-{index}.png"))?;
         }

@@ -13,6 +13,7 @@ use bevy::render::render_resource::{PollType, TextureFormat, TextureUsages};
 use bevy::render::renderer::{RenderAdapterInfo, RenderDevice};
 use bevy::time::TimeUpdateStrategy;
 use bevy::window::ExitCondition;
+use bevy_hanabi::AlphaMode::{Add, Blend, Opaque};
 use bevy_hanabi::prelude::*;
 use starshell::image::RgbaImage;
 
@@ -41,7 +42,7 @@ struct Quads {
     drag: f32,
     size: Vec2,
     opacity: f32,
-    covers: bool,
+    blend: bevy_hanabi::AlphaMode,
 }
 
 fn quads(work: Work, count: u32) -> Vec<Quads> {
@@ -53,8 +54,18 @@ fn quads(work: Work, count: u32) -> Vec<Quads> {
         drag: DRAG,
         size: Vec2::splat(2.0),
         opacity: OPACITY,
-        covers: work == Work::Alpha,
+        blend: if work == Work::Alpha { Blend } else { Add },
     };
+    if work == Work::Cubes {
+        let (count, size) = cubes(count);
+        return vec![Quads {
+            count,
+            size: Vec2::splat(size),
+            opacity: 1.0,
+            blend: Opaque,
+            ..squares
+        }];
+    }
     if work != Work::Show {
         return vec![squares];
     }
@@ -72,12 +83,12 @@ fn quads(work: Work, count: u32) -> Vec<Quads> {
     };
     let (size, opacity) = (Vec2::splat(show::SMOKE_SIZE), show::SMOKE_OPACITY * glow);
     let smoke =
-        Quads { count: puffs, gravity: 0.0, drag: 0.0, size, opacity, covers: true, ..squares };
+        Quads { count: puffs, gravity: 0.0, drag: 0.0, size, opacity, blend: Blend, ..squares };
     vec![sparks, smoke]
 }
 
 fn effect(
-    Quads { count, mortal, speed, gravity, drag, size, opacity, covers }: Quads,
+    Quads { count, mortal, speed, gravity, drag, size, opacity, blend }: Quads,
 ) -> EffectAsset {
     let writer = ExprWriter::new();
     let within = |center: Vec3, size: Vec3| {
@@ -93,7 +104,6 @@ fn effect(
         true => (count + count / 25, SpawnerSettings::rate((count as f32).into())),
         false => (count, SpawnerSettings::once((count as f32).into())),
     };
-    let blend = if covers { bevy_hanabi::AlphaMode::Blend } else { bevy_hanabi::AlphaMode::Add };
     let effect = EffectAsset::new(capacity, spawner, writer.finish())
         .with_simulation_condition(SimulationCondition::Always)
         .with_alpha_mode(blend)
@@ -109,6 +119,33 @@ fn effect(
         true => effect.render(OrientModifier::new(OrientMode::AlongVelocity)),
         false => effect,
     }
+}
+
+/// A ribbon is a chain of particles that are born where its head is, and stay there. The heads are
+/// not simulated: their places follow from the time, which spares the peer a second effect.
+fn ribbons(count: u32) -> EffectAsset {
+    let (writer, ribbons) = (ExprWriter::new(), count / SEGMENTS);
+    let id = writer.attr(Attribute::PARTICLE_COUNTER).rem(writer.lit(ribbons));
+    // The R2 sequence, in fixed point.
+    let [x, y] = [(3_242_174_889_u32, BOX.x), (2_447_445_414, BOX.y)].map(|(step, size)| {
+        let fraction =
+            (id.clone() * writer.lit(step)).cast(ScalarType::Float) * writer.lit(0.5_f32.powi(32));
+        (fraction - writer.lit(0.5)) * writer.lit(size)
+    });
+    let y = y + writer.lit(CENTER.y) - writer.time() * writer.lit(RIBBON_SPEED);
+    let position = x.vec3(y, writer.lit(0.0)).expr();
+    let (age, life) = (writer.lit(0.0).expr(), writer.lit((SEGMENTS as f32 + 1.5) / 60.0).expr());
+    let (id, spawner) = (id.expr(), SpawnerSettings::rate((60.0 * ribbons as f32).into()));
+    EffectAsset::new(ribbons * (SEGMENTS + 3), spawner, writer.finish())
+        .with_simulation_condition(SimulationCondition::Always)
+        .with_motion_integration(MotionIntegration::None)
+        .with_alpha_mode(Add)
+        .init(SetAttributeModifier::new(Attribute::POSITION, position))
+        .init(SetAttributeModifier::new(Attribute::AGE, age))
+        .init(SetAttributeModifier::new(Attribute::LIFETIME, life))
+        .init(SetAttributeModifier::new(Attribute::RIBBON_ID, id))
+        .render(SetSizeModifier { size: Vec3::splat(2.0).into() })
+        .render(SetColorModifier::new(Vec3::ONE.extend(OPACITY)))
 }
 
 impl Hanabi {
@@ -157,9 +194,17 @@ impl Hanabi {
             (Msaa::Off, Tonemapping::None, DebandDither::Disabled),
         ));
         let camera = camera.id();
-        for quads in quads(work, count) {
-            let effect = world.resource_mut::<Assets<EffectAsset>>().add(effect(quads));
-            world.spawn(ParticleEffect::new(effect));
+        let effects = match work {
+            Work::Ribbons => vec![ribbons(count)],
+            _ => quads(work, count).into_iter().map(effect).collect(),
+        };
+        for effect in effects {
+            let effect = world.resource_mut::<Assets<EffectAsset>>().add(effect);
+            let entity = world.spawn(ParticleEffect::new(effect)).id();
+            if work == Work::Cubes {
+                let cube = world.resource_mut::<Assets<Mesh>>().add(Cuboid::from_length(1.0));
+                world.entity_mut(entity).insert(EffectMesh(cube));
+            }
         }
         Ok(Self { app, camera, target })
     }

@@ -61,7 +61,7 @@ fn main() -> Result<()> {
     );
 
     type Row<'a> = (&'a str, &'a str, &'a dyn Fn(u32) -> Result<[f64; 2]>);
-    let rows: [Row; 9] = [
+    let rows: [Row; 11] = [
         ("frame, additive", "bevy_hanabi", &|count| {
             frames::against_hanabi(gpu, Work::Additive, count)
         }),
@@ -70,6 +70,10 @@ fn main() -> Result<()> {
         }),
         ("frame, like a show", "bevy_hanabi", &|count| {
             frames::against_hanabi(gpu, Work::Show, count)
+        }),
+        ("ribbons", "bevy_hanabi", &|count| frames::against_hanabi(gpu, Work::Ribbons, count)),
+        ("cubes, a tenth as many", "bevy_hanabi", &|count| {
+            frames::against_hanabi(gpu, Work::Cubes, count)
         }),
         ("step", "bevy_hanabi", &|count| frames::against_hanabi(gpu, Work::Step, count)),
         ("step with births and deaths", "bevy_hanabi", &|count| {

@@ -1,5 +1,6 @@
 //! Starshell's side of the frames.
 
+use starshell::glam::Vec3;
 use starshell::image::RgbaImage;
 use starshell::wgpu::{TextureFormat, TextureView};
 use starshell::{Gpu, Input, Plan, Renderer, Runner};
@@ -12,27 +13,43 @@ pub struct Ours {
     drawing: Option<(Gpu, Renderer, TextureView)>,
 }
 
-fn squares(work: Work, count: u32) -> String {
+fn particles(work: Work, count: u32) -> String {
     let blend = if work == Work::Alpha { "alpha" } else { "additive" };
     let (life, births) = if work == Work::Churn { (1, "rate") } else { (1000, "count") };
+    let squares = format!("sprite = 'square', size = 2, opacity = {OPACITY}, blend = '{blend}'");
+    let (mut look, mut count, mut gravity, mut drag) = (squares, count, GRAVITY, DRAG);
+    let mut velocity = format!("{{ min = {}, max = {} }}", Vec3::splat(-SPEED), Vec3::splat(SPEED));
+    match work {
+        Work::Show => return show::scene(count),
+        Work::Ribbons => {
+            look += &format!(", ribbon = {{ seconds = {} }}", f64::from(SEGMENTS) / 60.0);
+            (count, gravity, drag) = (count / SEGMENTS, 0.0, 0.0);
+            velocity = format!("[0, -{RIBBON_SPEED}, 0]");
+        }
+        Work::Cubes => {
+            look = format!("sprite = 'cube', size = {}", cubes(count).1);
+            count = cubes(count).0;
+        }
+        _ => {}
+    }
     format!(
-        "force = [{{ type = 'gravity', acceleration = [0, {GRAVITY}, 0] }}]
-        particle.dot = {{ sprite = 'square', size = 2, opacity = {OPACITY}, blend = '{blend}', drag = {DRAG}, lifetime = {life} }}
+        "force = [{{ type = 'gravity', acceleration = [0, {gravity}, 0] }}]
+        particle.dot = {{ {look}, drag = {drag}, lifetime = {life} }}
         [[emitter]]
         particle = 'dot'
         {births} = {count}
         position = {CENTER}
         shape = {{ type = 'box', size = {BOX} }}
-        velocity = {{ min = [-{SPEED}, -{SPEED}, -{SPEED}], max = [{SPEED}, {SPEED}, {SPEED}] }}"
+        velocity = {velocity}"
     )
 }
 
 impl Ours {
     pub fn new(gpu: Option<&Gpu>, work: Work, count: u32) -> Result<Self> {
-        let particles = if work == Work::Show { show::scene(count) } else { squares(work, count) };
+        let particles = particles(work, count);
         let plan = Plan::parse(&format!(
             "camera = {{ projection = 'orthographic', position = [0, 0, 500], height = 1080 }}
-            render = {{ tonemap = 'none' }}
+            render = {{ tonemap = 'none', antialias = false }}
             {particles}"
         ))?;
         let format = TextureFormat::Rgba8UnormSrgb;

@@ -84,11 +84,6 @@ impl Viewer {
         })
     }
 
-    /// Whether the driver runs on the CPU.
-    pub fn is_software(&self) -> bool {
-        self.gpu.is_software()
-    }
-
     /// Serves `bytes` to the scenes that name `path`.
     pub fn add_file(&mut self, path: &str, bytes: Vec<u8>) {
         self.assets.insert(path, bytes);
