@@ -158,6 +158,9 @@ fn collide(particle: Particle, kind: Kind, flight: Flight, acceleration: vec3f) 
 
         let held = reaction_to(leaving * reciprocal(flight.dt) + pressing, supports);
         reaction = Reaction(held.push * 0.9999, held.friction);
+        if MOVING_COLLIDERS && contact + 1u == MAX_CONTACTS {
+            movement.position = carried(movement.position, collider.velocity, left);
+        }
     }
     return movement;
 }

@@ -75,6 +75,11 @@ fn nearest_upright(collider: Collider, point: vec3f, radius: f32, skin: f32) -> 
     return Hit(collider.extent, dot3(point - collider.low, collider.extent) - margin, false);
 }
 
+fn push_along(normal: vec3f, depth: f32, last_normal: vec3f) -> vec3f {
+    let cosine = min(dot3(normal, last_normal), 0.0);
+    return (normal - last_normal * cosine) * (depth * reciprocal(max(1.0 - cosine * cosine, 1e-6)));
+}
+
 fn gap_beyond_skin(amount: f32, skin: f32) -> f32 {
     return select(amount, 0.0, amount < 0.5 * skin);
 }

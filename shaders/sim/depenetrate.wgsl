@@ -6,11 +6,6 @@ struct Escape {
     buried: bool,
 }
 
-fn push_along(normal: vec3f, depth: f32, last_normal: vec3f) -> vec3f {
-    let cosine = min(dot3(normal, last_normal), 0.0);
-    return (normal - last_normal * cosine) * (depth * reciprocal(max(1.0 - cosine * cosine, 1e-6)));
-}
-
 fn escape_along(particle: Particle, radius: f32, common_skin: f32, axis: vec3f, ahead: f32) -> Escape {
     var escape = Escape(particle.position, false);
     var last_normal = vec3f();

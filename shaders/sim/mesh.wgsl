@@ -36,13 +36,23 @@ fn nearest_on_face(face: Face, point: vec3f, radius: f32, skin: f32) -> Hit {
     return rim;
 }
 
+fn clear_of(near: Hit, opposite: Hit, skin: f32) -> Hit {
+    let push = near.normal * -near.amount;
+    let left = opposite.amount + dot3(push, opposite.normal);
+    if near.amount >= -0.5 * skin || left >= 0.0 || dot3(near.normal, opposite.normal) >= -0.5 {
+        return near;
+    }
+    let way = push + push_along(opposite.normal, -left, near.normal);
+    return Hit(unit_or(way, near.normal), -length3(way), false);
+}
+
 fn sweep_flat(face: Face, point: vec3f, chord: vec3f, radius: f32, skin: f32, slack: f32) -> Hit {
     let front = normal_of(face);
     let signed = dot3(point - face.a.xyz, front);
     let normal = select(front, -front, signed < -TINY);
     let height = abs(signed);
     let approach = -dot3(chord, normal);
-    let allowed = select(TINY, slack, height - approach > 0.5 * radius + 0.1 * skin);
+    let allowed = select(TINY, slack, height - approach > 0.5 * radius + 0.25 * skin);
     let plane = reach_plane(normal, gap_beyond_skin(height - (radius + skin), skin), chord, allowed);
     if plane.amount == MISS {
         return plane;
@@ -120,15 +130,24 @@ fn next_leaf(nodes: vec2u, point: vec3f, slowness: vec3f, margin: f32, most: f32
 
 fn nearest_on_mesh(top: u32, point: vec3f, radius: f32, skin: f32) -> Hit {
     var near = Hit(vec3f(0.0, 1.0, 0.0), HUGE, false);
+    var opposite = near;
     let end = tables.nodes[top].skip;
     for (var index = top; index < end; index++) {
         index = next_leaf(vec2u(index, end), point, vec3f(HUGE), radius + 4.0 * skin, 1.0);
         if index >= end {
             break;
         }
-        near = nearer(near, nearest_on_face(tables.faces[tables.nodes[index].face], point, radius, skin));
+        let hit = nearest_on_face(tables.faces[tables.nodes[index].face], point, radius, skin);
+        if dot3(hit.normal, near.normal) < -0.5 {
+            if hit.amount < near.amount {
+                opposite = near;
+            } else {
+                opposite = nearer(opposite, hit);
+            }
+        }
+        near = nearer(near, hit);
     }
-    return near;
+    return clear_of(near, opposite, skin);
 }
 
 fn sweep_mesh(top: u32, point: vec3f, chord: vec3f, radius: f32, skin: f32, slack: f32) -> Hit {

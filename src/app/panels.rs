@@ -165,7 +165,7 @@ impl App {
                 drop(ui.colored_label(BAD, format!("They differ at {difference}")))
             }
             (None, Backends::Both) if self.playback.compared.is_some() => {
-                drop(ui.colored_label(GOOD, "✔ CPU and GPU agree in every bit"))
+                drop(ui.colored_label(GOOD, "CPU and GPU agree in every bit"))
             }
             _ => {}
         }

@@ -10,10 +10,10 @@ impl App {
     /// With a bar that is `width` points long.
     pub(super) fn timeline(&mut self, ui: &mut Ui, width: f32) {
         ui.horizontal(|ui| {
-            self.actions.extend(ui.button("⏮").clicked().then_some(Action::Seek(0.0)));
-            let play = ui.button(if self.clock.paused { "▶" } else { "⏸" });
+            self.actions.extend(ui.button("▮◀").clicked().then_some(Action::Seek(0.0)));
+            let play = ui.button(if self.clock.paused { "▶" } else { "▮▮" });
             self.actions.extend(play.clicked().then_some(Action::Pause));
-            self.actions.extend(ui.button("⏭").clicked().then_some(Action::Step));
+            self.actions.extend(ui.button("▶▮").clicked().then_some(Action::Step));
             ui.add(
                 DragValue::new(&mut self.clock.speed)
                     .range(1.0 / 64.0..=4.0)

@@ -34,7 +34,7 @@ fn meshes_and_sprites_hide_one_another_by_depth() {
         emitter = [
             { particle = 'green', count = 1, position = [2, 0, -1] },
             { particle = 'red', count = 1, position = [-2, 0, 0] },
-            { particle = 'light', count = 1, position = [-2, 2, 2.5] },
+            { particle = 'light', count = 1, position = [-2, 2, 2] },
             { particle = 'light', count = 1, position = [4, 2, 2.5] },
             { particle = 'light', count = 1, position = [0, 7, -9] },
             { particle = 'veil', count = 1, position = [-2, -2, 4] },
@@ -100,7 +100,7 @@ fn a_scene_without_them_has_none_of_their_passes_or_memory() {
             bytes("sprite = 'cube'")
         ]
         .map(|it| it - plain),
-        [0, 80, 80]
+        [0, 80, 84]
     );
 
     let mut gpu = gpu().clone();

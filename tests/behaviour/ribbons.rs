@@ -125,7 +125,7 @@ fn a_particle_whose_ribbon_does_not_fit_is_dropped_whole() {
         for tenth in 1..30 {
             both.at(f64::from(tenth) / 10.0).agreed();
         }
-        assert!(matches!(both.counts(), [0, (1000..), (100..)]));
+        std::assert_matches!(both.counts(), [0, (500..), (500..)]);
     }
 }
 

@@ -111,7 +111,7 @@ impl Session {
 #[test]
 fn dragging_builds_no_shader_restarts_nothing_and_can_be_undone() {
     let mut session = Session::new();
-    session.click("⏸");
+    session.click("▮▮");
     session.click("nothing");
     session.click("particle spark");
     let (shaders, born) = (session.gpu.shaders_built(), session.born());

@@ -135,7 +135,7 @@ test("a cue sheet and an image open by themselves", () =>
   visit(async (page) => {
     await page.goto(`${site}?scene=sprite`);
     await frame(page);
-    for (const name of ["../../examples/harbour.csv", "../site/still.jpg"]) {
+    for (const name of ["../../examples/harbour.csv", "../../docs/images/sheet.jpg"]) {
       await page.setInputFiles("#picker", new URL(name, import.meta.url).pathname);
       await frame(page, (it) => it.name === `${name.split("/").at(-1)}.toml`);
     }

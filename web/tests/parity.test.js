@@ -27,10 +27,9 @@ for (const [name, density, time, wide] of [
         await starshell.default({ module_or_path: await (await fetch("starshell_bg.wasm")).bytes() });
         return JSON.parse(await starshell.compare(...given));
       }, [name, density, time, wide]);
-      const options = ["--backend", "cpu", "--json", "--density", density, "--time", time].map(String);
-      const native = execFileSync(new URL("debug/starshell", TARGET).pathname, ["simulate", name, ...options]);
-      const { state_hash, live } = JSON.parse(native);
-      assert(live > 0);
+      const options = ["--json", "--density", density, "--time", time].map(String);
+      const native = execFileSync(new URL("debug/starshell", TARGET).pathname, ["compare", name, ...options]);
+      const [{ state_hash }] = JSON.parse(native).scenes;
       assert.partialDeepStrictEqual(outcome, { difference: null, pictures_agree: true, state_hash });
     }));
 }

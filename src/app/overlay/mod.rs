@@ -19,6 +19,10 @@ pub const BAD: Color32 = Color32::from_rgb(255, 120, 110);
 pub fn context() -> Context {
     let context = Context::default();
     context.set_theme(egui::Theme::Dark);
+    // The monospace font has the geometric shapes, which spares a page the fonts of emoji.
+    let mut fonts = egui::FontDefinitions::default();
+    fonts.families.entry(egui::FontFamily::Proportional).or_default().insert(1, "Hack".into());
+    context.set_fonts(fonts);
     context.all_styles_mut(|style| {
         for (text, size) in
             [(TextStyle::Body, 12.0), (TextStyle::Button, 12.0), (TextStyle::Heading, 13.0)]

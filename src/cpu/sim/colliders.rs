@@ -105,6 +105,12 @@ fn nearest_upright(collider: &Collider, point: Vec3, radius: f32, skin: f32) -> 
     }
 }
 
+/// The move that gains `depth` along `normal`, and does not undo the push along `last_normal`.
+pub fn push_along(normal: Vec3, depth: f32, last_normal: Vec3) -> Vec3 {
+    let cosine = dot3(normal, last_normal).min(0.0);
+    (normal - last_normal * cosine) * (depth * reciprocal((1.0 - cosine * cosine).max(1e-6)))
+}
+
 /// `amount`, or zero if that is touching.
 pub fn gap_beyond_skin(amount: f32, skin: f32) -> f32 {
     if amount < 0.5 * skin { 0.0 } else { amount }

@@ -7,7 +7,7 @@
 
 use glam::Vec3;
 
-use super::colliders::exit_distance;
+use super::colliders::{exit_distance, push_along};
 use super::placed::carried;
 use super::state::World;
 use crate::exact::math::*;
@@ -18,12 +18,6 @@ struct Escape {
     position: Vec3,
     /// It may still be inside a collider by more than rounding.
     buried: bool,
-}
-
-/// The move that gains `depth` along `normal`, and does not undo the push along `last_normal`.
-fn push_along(normal: Vec3, depth: f32, last_normal: Vec3) -> Vec3 {
-    let cosine = dot3(normal, last_normal).min(0.0);
-    (normal - last_normal * cosine) * (depth * reciprocal((1.0 - cosine * cosine).max(1e-6)))
 }
 
 impl World<'_> {

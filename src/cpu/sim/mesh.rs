@@ -47,6 +47,19 @@ fn nearest_on_face(face: &Face, point: Vec3, radius: f32, skin: f32) -> Hit {
     }
 }
 
+/// `near`, turned and lengthened so that a push out of it is not into the face `opposite`. In a narrow
+/// wedge that leads along both faces to where there is room.
+fn clear_of(near: Hit, opposite: Hit, skin: f32) -> Hit {
+    let push = near.normal * -near.amount;
+    let (left, cosine) =
+        (opposite.amount + dot3(push, opposite.normal), dot3(near.normal, opposite.normal));
+    if near.amount >= -0.5 * skin || left >= 0.0 || cosine >= -0.5 {
+        return near;
+    }
+    let way = push + push_along(opposite.normal, -left, near.normal);
+    Hit { normal: unit_or(way, near.normal), amount: -length3(way), on_edge: false }
+}
+
 /// The sweep against the flat part of `face`.
 fn sweep_flat(face: &Face, point: Vec3, chord: Vec3, radius: f32, skin: f32, slack: f32) -> Hit {
     let front = normal_of(face);
@@ -54,7 +67,7 @@ fn sweep_flat(face: &Face, point: Vec3, chord: Vec3, radius: f32, skin: f32, sla
     let (normal, height) = (if signed < -TINY { -front } else { front }, signed.abs());
     let approach = -dot3(chord, normal);
     // No slack may ever add up to a crossing.
-    let allowed = if height - approach > 0.5 * radius + 0.1 * skin { slack } else { TINY };
+    let allowed = if height - approach > 0.5 * radius + 0.25 * skin { slack } else { TINY };
     let plane =
         reach_plane(normal, gap_beyond_skin(height - (radius + skin), skin), chord, allowed);
     if plane.amount == MISS {
@@ -144,14 +157,19 @@ impl World<'_> {
     /// skins is `HUGE`.
     pub fn nearest_on_mesh(self, top: u32, point: Vec3, radius: f32, skin: f32) -> Hit {
         let mut near = Hit { normal: Vec3::Y, amount: HUGE, on_edge: false };
+        let mut opposite = near;
         let (mut index, end) = (top, self.tables.nodes[top as usize].skip);
         loop {
             index =
                 self.next_leaf([index, end], point, Vec3::splat(HUGE), radius + 4.0 * skin, 1.0);
             if index >= end {
-                return near;
+                return clear_of(near, opposite, skin);
             }
-            near = nearer(near, nearest_on_face(self.face_of(index), point, radius, skin));
+            let hit = nearest_on_face(self.face_of(index), point, radius, skin);
+            if dot3(hit.normal, near.normal) < -0.5 {
+                opposite = if hit.amount < near.amount { near } else { nearer(opposite, hit) };
+            }
+            near = nearer(near, hit);
             index += 1;
         }
     }
