@@ -44,7 +44,7 @@ fn finish(input: Fullscreen) -> @location(0) vec4f {
     if NIGHT {
         let found = scenery(pixel);
         behind = vec4f(found.color, 1.0);
-        glow += found.mirrored;
+        glow += found.mirrored * saturate(1.0 - light.a);
     }
     if BACKGROUND {
         behind = vec4f(textureLoad(background, min(vec2u(pixel), input.size - 1u), 0).rgb, 1.0);

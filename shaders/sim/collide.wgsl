@@ -82,6 +82,7 @@ fn collide(particle: Particle, kind: Kind, flight: Flight, acceleration: vec3f) 
     var reaction = Reaction();
     var left = flight.seconds;
     var frame = vec3f();
+    var pinched = false;
     for (var contact = 0u; contact < MAX_CONTACTS; contact++) {
         var in_frame = kind;
         in_frame.wind = carried(kind.wind, frame, -1.0);
@@ -158,8 +159,11 @@ fn collide(particle: Particle, kind: Kind, flight: Flight, acceleration: vec3f) 
 
         let held = reaction_to(leaving * reciprocal(flight.dt) + pressing, supports);
         reaction = Reaction(held.push * 0.9999, held.friction);
-        if MOVING_COLLIDERS && contact + 1u == MAX_CONTACTS {
-            movement.position = carried(movement.position, collider.velocity, left);
+        if MOVING_COLLIDERS {
+            pinched |= (collider.flags & ON_A_PATH) == 0u;
+            if contact + 1u == MAX_CONTACTS && !pinched {
+                movement.position = carried(movement.position, collider.velocity, left);
+            }
         }
     }
     return movement;

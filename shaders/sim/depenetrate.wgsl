@@ -6,7 +6,7 @@ struct Escape {
     buried: bool,
 }
 
-fn escape_along(particle: Particle, radius: f32, common_skin: f32, axis: vec3f, ahead: f32) -> Escape {
+fn escape_along(particle: Particle, radius: f32, common_skin: f32, axis: vec3f, ignored: u32, ahead: f32) -> Escape {
     var escape = Escape(particle.position, false);
     var last_normal = vec3f();
     let entries = colliders_of(particle);
@@ -17,7 +17,10 @@ fn escape_along(particle: Particle, radius: f32, common_skin: f32, axis: vec3f, 
         for (var entry = entries.x; entry < entries.y; entry++) {
             let collider = tables.colliders[row_at(entry)];
             let skin = common_skin + collider.skin;
-            let near = nearest_placed(collider, escape.position, radius, skin, ahead);
+            var near = nearest_placed(collider, escape.position, radius, skin, ahead);
+            if MOVING_COLLIDERS {
+                near.amount = select(near.amount, HUGE, (collider.flags & ignored) != 0u);
+            }
             let deep = near.amount < -min(3.0 * skin, radius + 0.75 * skin);
             if (SPHERES || BOXES) && any(axis != vec3f()) && collider.variant < PLANE && (deep || leaps) {
                 let distance = exit_distance(collider, carried(escape.position, collider.velocity, ahead), axis, radius + skin);
@@ -44,22 +47,23 @@ fn escape_along(particle: Particle, radius: f32, common_skin: f32, axis: vec3f, 
 }
 
 fn depenetrate(particle: Particle, radius: f32, skin: f32, ahead: f32) -> vec3f {
-    if !(SPHERES || BOXES || MESH_COLLIDERS) {
-        return escape_along(particle, radius, skin, vec3f(), ahead).position;
+    if !(SPHERES || BOXES || MESH_COLLIDERS || MOVING_COLLIDERS) {
+        return escape_along(particle, radius, skin, vec3f(), 0u, ahead).position;
     }
     var best = particle.position;
     var least = HUGE * HUGE;
     for (var attempt = 0u; attempt <= 6u; attempt++) {
         let axis = vec3f(vec3i(vec3u(attempt) == vec3u(2u, 1u, 3u)) - vec3i(vec3u(attempt) == vec3u(4u, 6u, 5u)));
-        let escape = escape_along(particle, radius, skin, axis, ahead);
+        let pinched = MOVING_COLLIDERS && attempt == 1u && in_steps(age_of(particle)) > 1.5;
+        let escape = escape_along(particle, radius, skin, select(axis, vec3f(), pinched), select(0u, ON_A_PATH, pinched), ahead);
         let offset = escape.position - particle.position;
-        if attempt == 0u {
+        if attempt == 0u || pinched {
             best = escape.position;
         } else if !escape.buried && dot3(offset, offset) < least {
             best = escape.position;
             least = dot3(offset, offset);
         }
-        if attempt == 0u && !escape.buried {
+        if pinched || (attempt == 0u && !escape.buried) {
             break;
         }
     }

@@ -89,7 +89,9 @@ fn initialize(spawner: Spawner, kind: Kind, origin: Origin) -> Particle {
     if SURFACES && spawner.shape >= MESH {
         let facet = choose_facet(spawner, id);
         offset = on_facet(spawner, facet, id);
-        inherited = pack_color(unpack_color(facet.color, FACET_COLOR_BITS), kind.tint.color_bits);
+        if spawner.shape != TEXT {
+            inherited = pack_color(unpack_color(facet.color, FACET_COLOR_BITS), kind.tint.color_bits);
+        }
     }
     var drawn = spawner.velocity + spawner.velocity_width * random3(id, FOR_VELOCITY);
     var aimed = direction_of(spawner, origin, id) * random_in(spawner.speed, id, FOR_SPEED);

@@ -24,11 +24,6 @@ impl Plan {
             * Mat4::from_mat3(linear)
     }
 
-    pub(crate) fn up(&self) -> Vec3 {
-        let pixels = self.scene().camera.as_ref().is_some_and(|camera| camera.size.is_some());
-        if pixels { Vec3::NEG_Y } else { Vec3::Y }
-    }
-
     /// The scene's own viewpoint at `time`, for a picture that is `aspect` times as wide as high.
     pub fn viewpoint(&self, time: f64, aspect: f32) -> Viewpoint {
         self.viewpoint_from(time, aspect, None, None)
@@ -98,14 +93,14 @@ impl Plan {
         let lens = if flat { Lens::Orthographic { height } } else { Lens::Perspective { slope } };
         let depth = if show { 0.5 * half.z } else { half.z };
         let distance = height / 2.0 / slope + if pixels.is_some() { 0.0 } else { depth };
-        let mut back = Vec3::Z * self.up().y * distance;
+        let mut back = Vec3::Z * self.scene().up().y * distance;
         if show {
             // A show is watched from near the ground.
             back.y = -0.75 * half.y;
         }
         let back = position.map_or(back, |position| position - target);
         let back = camera.focal_length.map_or(back, |length| back.normalize_or(Vec3::Z) * length);
-        Viewpoint { position: target + back, target, up: self.up(), lens }
+        Viewpoint { position: target + back, target, up: self.scene().up(), lens }
     }
 
     /// The direction in which the scene's camera sees `point`.

@@ -35,7 +35,7 @@ impl Plan {
             true => Vec4::new(0.0, per_depth * NEAREST * distance, per_depth, at_the_eye),
             false => Vec4::new(-at_the_eye / (FARTHEST * distance), at_the_eye, 0.0, at_the_eye),
         };
-        let (upright, model_from_world) = (self.up().y, view.world_from_model.inverse());
+        let (upright, model_from_world) = (self.scene().up().y, view.world_from_model.inverse());
         let toward = |way: Vec3| {
             model_from_world
                 .transform_vector3(way * Vec3::new(1.0, upright, upright))

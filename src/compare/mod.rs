@@ -284,7 +284,7 @@ impl Pair {
         let ours = srgb_on_cpu(&self.on_cpu, frame)?;
         let image = |bytes: Vec<u8>| RgbaImage::from_raw(size.x, size.y, bytes).unwrap_or_default();
         let picture = PictureDifference::new(&image(ours), &image(theirs));
-        let unlike = (!picture.agrees())
+        let unlike = (!picture.agrees_for(self.on_cpu.plan()))
             .then(|| Difference::new(step, "picture", 0, picture.worst, picture.pixels));
         Ok((disorder.or(unlike), Some(picture)))
     }

@@ -65,4 +65,10 @@ impl PictureDifference {
     pub fn agrees(&self) -> bool {
         self.percentile <= Self::USUAL && self.worst <= Self::MOST
     }
+
+    /// The same for pictures of `plan`. If it has solids, the last 0.1% may differ by any amount:
+    /// rasterisers do not agree on a sample that lies on an edge.
+    pub fn agrees_for(&self, plan: &crate::Plan) -> bool {
+        self.agrees() || (plan.compiled().looks.has_solids() && self.percentile <= Self::USUAL)
+    }
 }

@@ -1,4 +1,4 @@
-//! Empties the side of an `if` that is never taken, where the whole condition is a constant.
+//! Replaces an `if` whose whole condition is a constant with the side that is taken.
 //!
 //! A driver would drop it too, but only after inlining it at every call, which on lavapipe is
 //! nearly half of the time that it takes to make a simulation.
@@ -27,26 +27,36 @@ pub(super) fn prune(module: &mut Module) {
     compact(module, KeepUnused::No);
 }
 
+/// Whether the block never runs off its end. What follows such a statement is dropped too, since a
+/// browser warns of it.
 fn prune_block(
     block: &mut Block,
     known: &impl Fn(Handle<Expression>) -> Option<bool>,
     kept: &mut HashSet<Handle<Expression>>,
-) {
-    for statement in block.iter_mut() {
-        match statement {
-            Statement::If { condition, accept, reject } => {
-                for (side, taken) in [(accept, true), (reject, false)] {
-                    match known(*condition) == Some(!taken) {
-                        true => *side = Block::new(),
-                        false => prune_block(side, known, kept),
-                    }
-                }
-            }
-            Statement::Block(body) | Statement::Loop { body, .. } => prune_block(body, known, kept),
-            Statement::Emit(expressions) => kept.extend(expressions.clone()),
-            _ => {}
+) -> bool {
+    let last = block.iter_mut().position(|statement| {
+        if let Statement::If { condition, accept, reject } = statement
+            && let Some(taken) = known(*condition)
+        {
+            *statement = Statement::Block(std::mem::take(if taken { accept } else { reject }));
         }
-    }
+        match statement {
+            Statement::If { accept, reject, .. } => {
+                prune_block(accept, known, kept) & prune_block(reject, known, kept)
+            }
+            Statement::Block(body) => prune_block(body, known, kept),
+            Statement::Loop { body, .. } => {
+                prune_block(body, known, kept);
+                false
+            }
+            Statement::Emit(expressions) => {
+                kept.extend(expressions.clone());
+                false
+            }
+            other => other.is_terminator(),
+        }
+    });
+    last.inspect(|last| block.cull(last + 1..)).is_some()
 }
 
 #[test]

@@ -101,11 +101,14 @@ crate::layout::shared! {
         PLANE: u32 = 6;
         MESH: u32 = 7;
         IMAGE: u32 = 8;
+        /// Triangles with no colour of their own.
+        TEXT: u32 = 9;
 
         /// `Collider::flags`: a box whose corners are in its own axes.
         TURNED: u32 = 1;
         /// A contact with it is dated by the chord, so that what moves is where it was swept.
         DATED_BY_CHORD: u32 = 2;
+        ON_A_PATH: u32 = 4;
         /// The bits for each channel of a facet's colour.
         FACET_COLOR_BITS: u32 = 9;
 

@@ -61,7 +61,11 @@ impl<'a> ColliderBuilder<'a> {
             bounce: described.bounce,
             friction: described.sliding_friction,
             skin: if moves || is_turned { self.skin } else { 0.0 },
-            flags: if moves || self.moving_mesh { DATED_BY_CHORD } else { 0 },
+            flags: match (moves, self.moving_mesh) {
+                (true, _) => DATED_BY_CHORD | ON_A_PATH,
+                (false, true) => DATED_BY_CHORD,
+                (false, false) => 0,
+            },
             ..Collider::default()
         };
         match described.solid {

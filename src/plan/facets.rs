@@ -5,9 +5,9 @@ use glam::{DVec2, UVec2, Vec3};
 use super::Tables;
 use super::colliders::mesh_transform;
 use crate::exact::color::pack_color;
-use crate::layout::sim::{FACET_COLOR_BITS, Facet, IMAGE, MESH, Spawner, snapped};
+use crate::layout::sim::{FACET_COLOR_BITS, Facet, IMAGE, MESH, Spawner, TEXT, snapped};
 use crate::scene::mesh::{Mesh, Triangle, area_vector};
-use crate::scene::{Assets, SceneError, Shape, limits};
+use crate::scene::{Scene, SceneError, Shape, limits};
 use crate::texture::Bitmap;
 
 /// A larger image is scaled down to this many pixels a side.
@@ -30,10 +30,10 @@ impl Surface {
     pub fn new(
         shape: &Shape,
         colored: bool,
-        assets: &Assets,
+        scene: &Scene,
         tables: &mut Tables,
     ) -> Result<Option<Self>, SceneError> {
-        let first = tables.facets.len();
+        let (first, assets, up) = (tables.facets.len(), &scene.assets, scene.up().y);
         let (surface, weights) = match *shape {
             Shape::Mesh { ref file, scale, rotation } => add_mesh(
                 &*Mesh::load(file, assets)?,
@@ -43,9 +43,11 @@ impl Surface {
             ),
             Shape::Text { ref text, height, ref font } => {
                 let mesh = Mesh::of_text(text, font.as_deref(), assets)?;
-                add_mesh(&mesh, glam::Mat3::IDENTITY * height, false, tables)
+                let upright = glam::Mat3::from_diagonal(Vec3::new(1.0, up, 1.0) * height);
+                let (surface, areas) = add_mesh(&mesh, upright, false, tables);
+                (Self { shape: TEXT, ..surface }, areas)
             }
-            Shape::Image { ref file, width } => add_image(&assets.image(file)?, width, tables),
+            Shape::Image { ref file, width } => add_image(&assets.image(file)?, width, up, tables),
             _ => return Ok(None),
         };
         let total: f64 = weights.iter().sum();
@@ -121,7 +123,12 @@ fn pieces(cuts: u16) -> impl Iterator<Item = [Vec3; 3]> {
 }
 
 /// Returns the alpha of each facet too.
-fn add_image(image: &image::DynamicImage, width: f32, tables: &mut Tables) -> (Surface, Vec<f64>) {
+fn add_image(
+    image: &image::DynamicImage,
+    width: f32,
+    up: f32,
+    tables: &mut Tables,
+) -> (Surface, Vec<f64>) {
     let whole = UVec2::new(image.width(), image.height());
     let mut bitmap = Bitmap::cut_from(image, UVec2::ZERO, whole);
     if whole.max_element() > IMAGE_SIDE {
@@ -130,7 +137,7 @@ fn add_image(image: &image::DynamicImage, width: f32, tables: &mut Tables) -> (S
     }
     let (size, mut weights) = (bitmap.size, Vec::new());
     for (x, y) in (0..size.y).flat_map(|y| (0..size.x).map(move |x| (x, y))) {
-        let color = bitmap.at(x, size.y - 1 - y);
+        let color = bitmap.at(x, if up > 0.0 { size.y - 1 - y } else { y });
         if color.w > 0.0 {
             tables.facets.push(facet(color.truncate() / color.w, x | y << 16));
             weights.push(color.w.into());

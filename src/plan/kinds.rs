@@ -236,7 +236,7 @@ impl<'a> TableBuilder<'a> {
         if let Some(&(_, known)) = self.surfaces.iter().find(|(key, _)| *key == (shape, colored)) {
             return Ok(Some(known));
         }
-        let surface = Surface::new(shape, colored, &self.scene.assets, &mut self.tables)?;
+        let surface = Surface::new(shape, colored, self.scene, &mut self.tables)?;
         self.surfaces.extend(surface.map(|surface| ((shape, colored), surface)));
         Ok(surface)
     }

@@ -221,6 +221,12 @@ impl Scene {
         meshes.flat_map(|mesh| mesh.files.clone()).collect()
     }
 
+    /// The way that is up in the picture. With a camera in pixels, y runs down.
+    pub(crate) fn up(&self) -> glam::Vec3 {
+        let pixels = self.camera.as_ref().is_some_and(|camera| camera.size.is_some());
+        if pixels { glam::Vec3::NEG_Y } else { glam::Vec3::Y }
+    }
+
     /// The scene file, and all the files that it names.
     pub fn files(&self) -> impl Iterator<Item = &std::path::Path> {
         let effects = || self.effects.iter();

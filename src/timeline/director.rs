@@ -239,7 +239,7 @@ impl Director {
             Vec3::ZERO
         };
         // In pixel coordinates y runs down and z away.
-        let upright = plan.up().y;
+        let upright = plan.scene().up().y;
         let keys = held * Vec3::new(1.0, upright, upright);
         self.keys = keys;
         self.steering -= f64::from(held.x) * dt;

@@ -180,3 +180,29 @@ fn a_shaken_mesh_is_identical_on_both_backends() {
     );
     assert_eq!(assert_parity(&with_mesh(&ball_obj(300), &text), 2.0).particles, 600);
 }
+
+#[test]
+fn a_press_pushes_nothing_through_the_floor() {
+    for floor in [
+        "type = 'box', size = [200, 0.5, 200], position = [0, -0.25, 0]",
+        "type = 'mesh', file = 'a.obj', scale = 100, position = [0, -100, 0]",
+    ] {
+        for press in [
+            "type = 'box', size = [2, 2, 2]",
+            "type = 'sphere', radius = 1",
+            "type = 'mesh', file = 'a.obj'",
+        ] {
+            let text = format!(
+                "{GRAVITY}\nparticle.a = {{ radius = 0.05 }}\nparticle.b = {{}}
+                collider = [{{ {floor}, bounce = 0, sliding_friction = 9 }},
+                    {{ {press}, bounce = 0, path = [[0, [0, 2, 0]], [0.5, [0, 0.9, 0]], [0.7, [0, 0.9, 0]], [1, [0, 3, 0]]] }}]
+                emitter = [{{ particle = 'a', count = 50, position = [0, 0.1, 0], shape = {{ type = 'disc', radius = 0.6 }} }},
+                    {{ particle = 'b', count = 50, position = [0, 0.1, 0], shape = {{ type = 'disc', radius = 0.6 }} }}]"
+            );
+            let mut both = Both::on(gpu(), &with_mesh(CUBE, &text));
+            let lowest =
+                both.at(1.2).agreed().particles().map(|it| it.position.y).fold(0.0, f32::min);
+            assert_eq!(lowest, 0.0, "{floor}; {press}");
+        }
+    }
+}

@@ -117,3 +117,30 @@ fn a_scene_with_a_start_time_is_that_far_on() {
         assert!(shown(&started, 1.125) == shown(&plain, 3.625));
     }
 }
+
+#[test]
+fn artwork_is_upright_before_a_camera_in_pixels() {
+    let top = painted(1, 2, |_, y| [255, 255, 255, if y == 0 { 255 } else { 0 }]);
+    for shape in
+        ["type = 'image', file = 'a.png', width = 9", "type = 'text', text = 'T', height = 9"]
+    {
+        let text = format!(
+            "camera = {{ projection = 'pixels', size = [200, 200] }}\nparticle.a = {{}}
+            emitter = [{{ particle = 'a', count = 999, shape = {{ {shape} }} }}]"
+        );
+        let simulation =
+            CpuSimulation::new(&plan_with(&text, &[("a.png", &top)]).unwrap()).unwrap();
+        assert!(simulation.particles().map(|it| it.position.y).sum::<f32>() < -999.0, "{shape}");
+    }
+}
+
+#[test]
+fn text_passes_on_the_colour_of_its_parent() {
+    let text = format!(
+        "{TENFOLD}\nparticle.b = {{ color = 'inherit' }}\nemitter = [{{ particle = 'a', count = 1 }}]
+        particle.a = {{ lifetime = 0.1, color = 'red', spawn = [{{ particle = 'b', count = 99, shape = {{ type = 'text', text = 'Hi', height = 9 }} }}] }}"
+    );
+    for light in lights(&plan(&text), 0.5) {
+        assert!(light.pixels().any(|it| it[0] > 0.1) && light.pixels().all(|it| it[1] == 0.0));
+    }
+}

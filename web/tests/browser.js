@@ -22,6 +22,8 @@ export const TARGET = new URL("../../target/", import.meta.url);
 export async function launch() {
   const server = createServer(async (request, response) => {
     const name = new URL(request.url, "http://localhost").pathname.replace("/hosted/here/", "") || "index.html";
+    // A browser asks for this by itself, for a document that names no icon.
+    if (name === "/favicon.ico") return response.writeHead(204).end();
     const body = await readFile(new URL(`web/${name}`, TARGET)).catch(() => undefined);
     response.writeHead(body ? 200 : 404, { "Content-Type": TYPES[extname(name)] ?? "application/octet-stream" });
     response.end(body);

@@ -59,5 +59,5 @@ pub async fn compare(name: String, density: f64, time: f64, wide: bool) -> Resul
     let pictures = PictureDifference::new(&Runner::new(&plan, None)?.picture(&frame)?, &drawn);
     gpu.device.destroy();
     let hash = format!("{:016x}", pair.on_cpu.state_hash());
-    Ok(json!({"difference": difference, "pictures_agree": pictures.agrees(), "worst": pictures.worst, "state_hash": hash}).to_string())
+    Ok(json!({"difference": difference, "pictures_agree": pictures.agrees_for(&plan), "worst": pictures.worst, "state_hash": hash}).to_string())
 }

@@ -57,7 +57,7 @@ pub fn finish(pixels: &mut [Vec4], frame: &CameraFrame, backdrop: &Backdrop, pho
         }
         if backdrop.scenery != PLAIN {
             let (color, mirrored) = scenery(backdrop, bloom.as_ref(), pixel);
-            (behind, glow) = (color.extend(1.0), glow + mirrored);
+            (behind, glow) = (color.extend(1.0), glow + mirrored * (1.0 - light.w).clamp(0.0, 1.0));
         }
         if let Some(background) = background {
             behind = background.at(pixel.x as u32, pixel.y as u32).with_w(1.0);

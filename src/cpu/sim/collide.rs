@@ -134,7 +134,7 @@ impl World<'_> {
         let mut movement = start_movement(particle, seconds);
         let mut physical = movement.position;
         let (mut supports, mut reaction) = (unsupported(), Reaction::default());
-        let (mut left, mut frame) = (seconds, Vec3::ZERO);
+        let (mut left, mut frame, mut pinched) = (seconds, Vec3::ZERO, false);
         for contact in 1..=MAX_CONTACTS {
             let (net, friction) = (acceleration + reaction.push, kind.friction + reaction.friction);
             let in_frame = (frame != Vec3::ZERO).then(|| Kind { wind: kind.wind - frame, ..*kind });
@@ -226,8 +226,10 @@ impl World<'_> {
             // rounding leaves it pressed to the others and never lifts it off.
             let held = reaction_to(leaving * reciprocal(dt) + pressing, &supports);
             reaction = Reaction { push: held.push * 0.9999, ..held };
-            // The rest of the step is lost, but a collider that moves must not pass over it.
-            if contact == MAX_CONTACTS {
+            // The rest of the step is lost, but a collider that moves must not pass over it,
+            // unless that would push it into one that stands still.
+            pinched |= collider.flags & ON_A_PATH == 0;
+            if contact == MAX_CONTACTS && !pinched {
                 movement.position = carried(movement.position, collider.velocity, left);
             }
         }

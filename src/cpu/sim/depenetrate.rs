@@ -3,13 +3,15 @@
 //!
 //! Each collider pushes it along its own normal, round after round. Where colliders touch or
 //! overlap, they can push it into one another for ever. It then searches along the six axes of the
-//! world, and takes the nearest place that is outside them all.
+//! world, and takes the nearest place that is outside them all. That could be under a floor, so one that
+//! a moving collider has pinched is only kept out of those that stand still.
 
 use glam::Vec3;
 
 use super::colliders::{exit_distance, push_along};
 use super::placed::carried;
 use super::state::World;
+use crate::cpu::common::clock::in_steps;
 use crate::exact::math::*;
 use crate::layout::Particle;
 use crate::layout::sim::*;
@@ -21,7 +23,8 @@ struct Escape {
 }
 
 impl World<'_> {
-    /// It leaves spheres and boxes along `axis`, or along their normals if that is zero.
+    /// It leaves spheres and boxes along `axis`, or along their normals if that is zero. It passes
+    /// over the colliders that have one of the flags `ignored`.
     #[inline]
     fn escape_along(
         self,
@@ -29,6 +32,7 @@ impl World<'_> {
         radius: f32,
         common_skin: f32,
         axis: Vec3,
+        ignored: u32,
         ahead: f32,
     ) -> Escape {
         let mut escape = Escape { position: particle.position, buried: false };
@@ -37,7 +41,9 @@ impl World<'_> {
             // Deep in a pile, it passes all that is ahead in one round.
             let leaps = std::mem::take(&mut escape.buried) && round >= NEAR_PUSHES;
             let mut moved = false;
-            for (_, collider) in self.colliders_for(particle) {
+            for (_, collider) in
+                self.colliders_for(particle).filter(|(_, it)| it.flags & ignored == 0)
+            {
                 let skin = common_skin + collider.skin;
                 let near = self.nearest_placed(collider, escape.position, radius, skin, ahead);
                 // A ball may fit a gap exactly, but a point may not lie in a seam.
@@ -69,11 +75,13 @@ impl World<'_> {
     /// Where `particle` is once it is out of whatever it was born or put inside.
     #[inline]
     pub fn depenetrate(self, particle: &Particle, radius: f32, skin: f32, ahead: f32) -> Vec3 {
-        let direct = self.escape_along(particle, radius, skin, Vec3::ZERO, ahead);
+        let direct = self.escape_along(particle, radius, skin, Vec3::ZERO, 0, ahead);
         let (mut best, mut least) = (direct.position, HUGE * HUGE);
-        if direct.buried {
+        if direct.buried && self.tables.has_paths && in_steps(self.age_of(particle)) > 1.5 {
+            best = self.escape_along(particle, radius, skin, Vec3::ZERO, ON_A_PATH, ahead).position;
+        } else if direct.buried {
             for axis in [Vec3::Y, Vec3::X, Vec3::Z, Vec3::NEG_X, Vec3::NEG_Z, Vec3::NEG_Y] {
-                let escape = self.escape_along(particle, radius, skin, axis, ahead);
+                let escape = self.escape_along(particle, radius, skin, axis, 0, ahead);
                 let offset = escape.position - particle.position;
                 if !escape.buried && dot3(offset, offset) < least {
                     (best, least) = (escape.position, dot3(offset, offset));

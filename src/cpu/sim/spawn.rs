@@ -123,8 +123,10 @@ impl World<'_> {
         if spawner.shape >= MESH {
             let facet = self.choose_facet(spawner, id);
             offset = self.on_facet(spawner, &facet, id);
-            inherited =
-                pack_color(unpack_color(facet.color, FACET_COLOR_BITS), kind.tint.color_bits);
+            if spawner.shape != TEXT {
+                inherited =
+                    pack_color(unpack_color(facet.color, FACET_COLOR_BITS), kind.tint.color_bits);
+            }
         }
         let mut drawn = spawner.velocity + spawner.velocity_width * random3(id, FOR_VELOCITY);
         let mut aimed =

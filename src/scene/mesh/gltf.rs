@@ -163,7 +163,16 @@ impl Reader<'_> {
         use DataType::{F32, U8, U16, U32};
         use Dimensions::{Scalar, Vec2 as Two, Vec3 as Three, Vec4 as Four};
         let base = primitive.material().pbr_metallic_roughness();
+        let mapping = base.base_color_texture().and_then(|it| it.texture_transform());
         let set = base.base_color_texture().map_or(0, |it| it.tex_coord());
+        let set = mapping.as_ref().and_then(|it| it.tex_coord()).unwrap_or(set);
+        let mapping = mapping.map_or(glam::Affine2::IDENTITY, |it| {
+            glam::Affine2::from_scale_angle_translation(
+                it.scale().into(),
+                -it.rotation(),
+                it.offset().into(),
+            )
+        });
         self.check(primitive.get(&Semantic::Positions), &[Three], &[F32])?;
         self.check(primitive.get(&Semantic::Normals), &[Three], &[F32])?;
         self.check(primitive.get(&Semantic::Colors(0)), &[Three, Four], &[U8, U16, F32])?;
@@ -193,7 +202,7 @@ impl Reader<'_> {
             .iter_mut()
             .zip(data.read_tex_coords(set).into_iter().flat_map(|it| it.into_f32()))
         {
-            corner.uv = uv.into();
+            corner.uv = mapping.transform_point2(uv.into());
         }
         let indices: Vec<u32> = data
             .read_indices()

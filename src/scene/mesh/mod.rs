@@ -109,7 +109,9 @@ impl Mesh {
 
     /// Adds the image at `path`, and returns its number.
     fn add_texture(&mut self, path: &Path, assets: &Assets) -> Result<u16, String> {
-        let size = assets.image_size(path).map_err(|error| error.to_string())?;
+        let size = assets
+            .image_size(path)
+            .map_err(|error| format!("{error}; a texture is a PNG or a JPEG"))?;
         let held: usize = self.textures.iter().map(|image| image.len() / 3).sum();
         if held as u64 + size.as_u64vec2().element_product() > limits::TEXELS {
             return Err(format!("its textures have more than {} pixels", limits::TEXELS));

@@ -22,6 +22,23 @@ fn row<const N: usize>(values: &[f32], index: Option<&u32>) -> Option<[f32; N]> 
     values.as_chunks().0.get(*index? as usize).copied()
 }
 
+/// What follows `map_Kd`: the file's name, and the scale and the offset among the options before it.
+fn texture_map(statement: &str) -> (String, [Vec2; 2]) {
+    let mut words = statement.split_whitespace().peekable();
+    let (mut scale, mut offset) = (Vec2::ONE, Vec2::ZERO);
+    while let Some(option) = words.next_if(|word| word.starts_with('-') && !word.contains('.')) {
+        let numbers: Vec<f32> =
+            std::iter::from_fn(|| words.next_if_map(|word| word.parse().or(Err(word)))).collect();
+        match (option, &numbers[..]) {
+            (_, []) => drop(words.next()),
+            ("-s", [u, rest @ ..]) => scale = Vec2::new(*u, rest.first().copied().unwrap_or(1.0)),
+            ("-o", [u, rest @ ..]) => offset = Vec2::new(*u, rest.first().copied().unwrap_or(0.0)),
+            _ => {}
+        }
+    }
+    (words.collect::<Vec<&str>>().join(" "), [scale, offset])
+}
+
 /// Meshes are often passed on without their materials, so those that are missing leave it white.
 pub(super) fn read(bytes: &[u8], folder: &Path, assets: &Assets) -> Result<Mesh, String> {
     let beside = |name: &str| folder.join(name.replace('\\', "/"));
@@ -57,8 +74,12 @@ pub(super) fn read(bytes: &[u8], folder: &Path, assets: &Assets) -> Result<Mesh,
     let mut textures: HashMap<PathBuf, u16> = HashMap::new();
     for tobj::Model { mesh: part, .. } in &models {
         let material = part.material_id.and_then(|id| materials.get(id));
-        let image = material.and_then(|it| it.diffuse_texture.as_deref()).map(beside);
-        let image = image.filter(|path| assets.contains(path) && !part.texcoords.is_empty());
+        let (name, [scale, offset]) =
+            texture_map(material.and_then(|it| it.diffuse_texture.as_deref()).unwrap_or(""));
+        // Exporters often write the path that it had on the artist's machine.
+        let places = [&name, name.rsplit(['/', '\\']).next().unwrap_or("")].map(beside);
+        let image =
+            places.into_iter().find(|path| assets.contains(path) && !part.texcoords.is_empty());
         if let Some(path) = image.as_ref().filter(|path| !textures.contains_key(*path)) {
             textures.insert(path.clone(), mesh.add_texture(path, assets)?);
             mesh.files.push(path.clone());
@@ -75,8 +96,9 @@ pub(super) fn read(bytes: &[u8], folder: &Path, assets: &Assets) -> Result<Mesh,
                 .map(linear)
                 .or(diffuse.map(Vec3::from))
                 .unwrap_or(Vec3::ONE),
-            uv: row(&part.texcoords, part.texcoord_indices.get(at))
-                .map_or(Vec2::ZERO, |[u, v]| Vec2::new(u, 1.0 - v)),
+            uv: row(&part.texcoords, part.texcoord_indices.get(at)).map_or(Vec2::ZERO, |uv| {
+                Vec2::Y + (Vec2::from(uv) * scale + offset) * Vec2::new(1.0, -1.0)
+            }),
         };
         // A model of triangles alone lists no sizes.
         let mut sizes = part.face_arities.iter().map(|&size| size as usize);
@@ -96,4 +118,11 @@ pub(super) fn read(bytes: &[u8], folder: &Path, assets: &Assets) -> Result<Mesh,
         }
     }
     Ok(mesh)
+}
+
+#[test]
+fn a_texture_can_have_options_before_its_name() {
+    let (name, mapping) = texture_map("-s 2 3 1 -clamp off -o -0.5 C:\\my art\\a.png");
+    assert_eq!(name, "C:\\my art\\a.png");
+    assert_eq!(mapping, [Vec2::new(2.0, 3.0), Vec2::new(-0.5, 0.0)]);
 }

@@ -1,6 +1,7 @@
 //! Text as triangles: it is shaped, and the outline of each glyph is filled.
 
 use glam::Vec2;
+use harfrust::Direction::{LeftToRight, RightToLeft};
 use lyon_tessellation::math::point;
 use lyon_tessellation::path::builder::WithSvg;
 use lyon_tessellation::path::{BuilderImpl, Path};
@@ -38,25 +39,42 @@ impl OutlinePen for Pen {
     }
 }
 
-/// Each glyph of `line` and where it is, from the middle of the baseline, in the font's units.
+/// Each glyph of `line` and where it is, from the middle of the baseline, in the font's units. A line can
+/// mix runs of both directions, as numbers in Hebrew do.
 fn shape(line: &str, font: &harfrust::Font) -> Result<Vec<(GlyphId, Vec2)>, String> {
-    let mut buffer = harfrust::Buffer::new();
-    buffer.push_str(line);
-    buffer.guess_segment_properties();
-    harfrust::shape(&harfrust::ShaperFont::new(font), &mut buffer, harfrust::ShapeOptions::new())
-        .map_err(|error| format!("the text cannot be shaped: {error}"))?;
-    let (glyphs, places) = (buffer.glyph_infos(), buffer.glyph_positions());
-    if let Some(missing) = glyphs.iter().find(|glyph| glyph.glyph_id == 0) {
-        let letter = line.get(missing.cluster as usize..).and_then(|rest| rest.chars().next());
-        return Err(format!("the font has no {:?}; name a `font` that has", letter.unwrap_or('?')));
+    let (mut placed, mut x) = (Vec::new(), 0.0);
+    if line.is_empty() {
+        return Ok(placed);
     }
-    let mut x = -places.iter().map(|place| place.x_advance as f32).sum::<f32>() / 2.0;
-    let placed = glyphs.iter().zip(places).map(|(glyph, place)| {
-        let at = Vec2::new(x + place.x_offset as f32, place.y_offset as f32);
-        x += place.x_advance as f32;
-        (GlyphId::new(glyph.glyph_id), at)
-    });
-    Ok(placed.collect())
+    let (levels, runs) =
+        unicode_bidi::ParagraphBidiInfo::new(line, None).visual_runs(0..line.len());
+    for (level, run) in runs.into_iter().map(|run| (levels[run.start], &line[run])) {
+        let mut buffer = harfrust::Buffer::new();
+        buffer.push_str(run);
+        buffer.set_direction(if level.is_rtl() { RightToLeft } else { LeftToRight });
+        buffer.guess_segment_properties();
+        harfrust::shape(
+            &harfrust::ShaperFont::new(font),
+            &mut buffer,
+            harfrust::ShapeOptions::new(),
+        )
+        .map_err(|error| format!("the text cannot be shaped: {error}"))?;
+        for (glyph, place) in buffer.glyph_infos().iter().zip(buffer.glyph_positions()) {
+            if glyph.glyph_id == 0 {
+                let letter = run.get(glyph.cluster as usize..).and_then(|rest| rest.chars().next());
+                return Err(format!(
+                    "the font has no {:?}; name a `font` that has",
+                    letter.unwrap_or('?')
+                ));
+            }
+            placed.push((
+                GlyphId::new(glyph.glyph_id),
+                Vec2::new(x + place.x_offset as f32, place.y_offset as f32),
+            ));
+            x += place.x_advance as f32;
+        }
+    }
+    Ok(placed.into_iter().map(|(glyph, at)| (glyph, at - Vec2::X * (x / 2.0))).collect())
 }
 
 pub(super) fn outline(text: &str, bytes: Vec<u8>) -> Result<Mesh, String> {
@@ -84,7 +102,7 @@ pub(super) fn outline(text: &str, bytes: Vec<u8>) -> Result<Mesh, String> {
     }
     let corners = || flat.iter().flatten().copied();
     let Some((low, high)) = corners().reduce(Vec2::min).zip(corners().reduce(Vec2::max)) else {
-        return Err("the text has no letters".into());
+        return Err("the text has no letters, or the font has no outlines for them".into());
     };
     let corner = |place: Vec2| Corner::at((place - low.midpoint(high)).extend(0.0));
     let mut mesh = Mesh::default();
