@@ -46,6 +46,10 @@ fn escape_along(particle: Particle, radius: f32, common_skin: f32, axis: vec3f, 
     return escape;
 }
 
+fn may_be_pinched(particle: Particle) -> bool {
+    return MOVING_COLLIDERS && in_steps(age_of(particle)) > 1.5;
+}
+
 fn depenetrate(particle: Particle, radius: f32, skin: f32, ahead: f32) -> vec3f {
     if !(SPHERES || BOXES || MESH_COLLIDERS || MOVING_COLLIDERS) {
         return escape_along(particle, radius, skin, vec3f(), 0u, ahead).position;
@@ -54,7 +58,7 @@ fn depenetrate(particle: Particle, radius: f32, skin: f32, ahead: f32) -> vec3f 
     var least = HUGE * HUGE;
     for (var attempt = 0u; attempt <= 6u; attempt++) {
         let axis = vec3f(vec3i(vec3u(attempt) == vec3u(2u, 1u, 3u)) - vec3i(vec3u(attempt) == vec3u(4u, 6u, 5u)));
-        let pinched = MOVING_COLLIDERS && attempt == 1u && in_steps(age_of(particle)) > 1.5;
+        let pinched = attempt == 1u && may_be_pinched(particle);
         let escape = escape_along(particle, radius, skin, select(axis, vec3f(), pinched), select(0u, ON_A_PATH, pinched), ahead);
         let offset = escape.position - particle.position;
         if attempt == 0u || pinched {
@@ -67,22 +71,29 @@ fn depenetrate(particle: Particle, radius: f32, skin: f32, ahead: f32) -> vec3f 
             break;
         }
     }
-    if MESH_COLLIDERS {
-        return short_of_meshes(particle, best, skin, ahead);
+    if MESH_COLLIDERS || MOVING_COLLIDERS {
+        return short_of_walls(particle, best, skin, ahead);
     }
     return best;
 }
 
-fn short_of_meshes(particle: Particle, wanted: vec3f, common_skin: f32, ahead: f32) -> vec3f {
+fn short_of_walls(particle: Particle, wanted: vec3f, common_skin: f32, ahead: f32) -> vec3f {
     let way = wanted - particle.position;
     var share = 1.0;
     let entries = colliders_of(particle);
     for (var entry = entries.x; entry < entries.y; entry++) {
         let collider = tables.colliders[row_at(entry)];
-        if collider.variant == MESH && any(way != vec3f()) {
-            let point = carried(particle.position, collider.velocity, ahead) - collider.position;
-            let skin = common_skin + collider.skin;
-            share = min(share, sweep_mesh(collider.root, point, way, 0.0, 0.5 * skin, 0.05 * skin).amount);
+        let skin = common_skin + collider.skin;
+        if MESH_COLLIDERS {
+            if collider.variant == MESH && any(way != vec3f()) {
+                let point = carried(particle.position, collider.velocity, ahead) - collider.position;
+                share = min(share, sweep_mesh(collider.root, point, way, 0.0, 0.5 * skin, 0.05 * skin).amount);
+            }
+        }
+        if MOVING_COLLIDERS {
+            if collider.variant != MESH && (collider.flags & ON_A_PATH) == 0u && any(way != vec3f()) && may_be_pinched(particle) {
+                share = min(share, sweep(collider, particle.position, way, 0.0, 0.5 * skin, 0.05 * skin).amount);
+            }
         }
     }
     return select(wanted, particle.position + way * share, share < 1.0);

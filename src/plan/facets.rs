@@ -71,6 +71,10 @@ impl Surface {
         }))
     }
 
+    pub fn has_colors(self) -> bool {
+        self.shape != TEXT
+    }
+
     pub fn shaping(self, spawner: Spawner) -> Spawner {
         let Self { shape, facets, low, high, pixel } = self;
         Spawner { shape, facets, center: low.midpoint(high), extent: high - low, pixel, ..spawner }

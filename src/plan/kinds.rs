@@ -206,7 +206,8 @@ impl<'a> TableBuilder<'a> {
             effect: parent.effect,
             name: settings.particle,
             palette_kind,
-            holds_color: inherits && (parent.holds_color || surface.is_some()),
+            holds_color: inherits
+                && (parent.holds_color || surface.is_some_and(Surface::has_colors)),
             gain,
             respawner,
             handled: parent.handled,

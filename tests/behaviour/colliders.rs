@@ -184,7 +184,7 @@ fn a_shaken_mesh_is_identical_on_both_backends() {
 #[test]
 fn a_press_pushes_nothing_through_the_floor() {
     for floor in [
-        "type = 'box', size = [200, 0.5, 200], position = [0, -0.25, 0]",
+        "type = 'box', size = [200, 0.1, 200], position = [0, -0.05, 0]",
         "type = 'mesh', file = 'a.obj', scale = 100, position = [0, -100, 0]",
     ] {
         for press in [

@@ -137,7 +137,7 @@ fn artwork_is_upright_before_a_camera_in_pixels() {
 #[test]
 fn text_passes_on_the_colour_of_its_parent() {
     let text = format!(
-        "{TENFOLD}\nparticle.b = {{ color = 'inherit' }}\nemitter = [{{ particle = 'a', count = 1 }}]
+        "{TENFOLD}\nparticle.b = {{ color = 'inherit', size = 1 }}\nemitter = [{{ particle = 'a', count = 1 }}]
         particle.a = {{ lifetime = 0.1, color = 'red', spawn = [{{ particle = 'b', count = 99, shape = {{ type = 'text', text = 'Hi', height = 9 }} }}] }}"
     );
     for light in lights(&plan(&text), 0.5) {

@@ -8,7 +8,7 @@
 
 use glam::Vec3;
 
-use super::colliders::{exit_distance, push_along};
+use super::colliders::{exit_distance, push_along, sweep};
 use super::placed::carried;
 use super::state::World;
 use crate::cpu::common::clock::in_steps;
@@ -72,12 +72,16 @@ impl World<'_> {
         escape
     }
 
+    fn may_be_pinched(self, particle: &Particle) -> bool {
+        self.tables.has_paths && in_steps(self.age_of(particle)) > 1.5
+    }
+
     /// Where `particle` is once it is out of whatever it was born or put inside.
     #[inline]
     pub fn depenetrate(self, particle: &Particle, radius: f32, skin: f32, ahead: f32) -> Vec3 {
         let direct = self.escape_along(particle, radius, skin, Vec3::ZERO, 0, ahead);
         let (mut best, mut least) = (direct.position, HUGE * HUGE);
-        if direct.buried && self.tables.has_paths && in_steps(self.age_of(particle)) > 1.5 {
+        if direct.buried && self.may_be_pinched(particle) {
             best = self.escape_along(particle, radius, skin, Vec3::ZERO, ON_A_PATH, ahead).position;
         } else if direct.buried {
             for axis in [Vec3::Y, Vec3::X, Vec3::Z, Vec3::NEG_X, Vec3::NEG_Z, Vec3::NEG_Y] {
@@ -88,15 +92,16 @@ impl World<'_> {
                 }
             }
         }
-        if self.tables.nodes.is_empty() {
+        if self.tables.nodes.is_empty() && !self.tables.has_paths {
             best
         } else {
-            self.short_of_meshes(particle, best, skin, ahead)
+            self.short_of_walls(particle, best, skin, ahead)
         }
     }
 
-    /// As far towards `wanted` as `particle` gets before a mesh, which has no inside to push it back from.
-    fn short_of_meshes(
+    /// As far towards `wanted` as `particle` gets before a mesh, which has no inside to push it back
+    /// from, or before a thin solid that a moving one would push it through.
+    fn short_of_walls(
         self,
         particle: &Particle,
         wanted: Vec3,
@@ -111,6 +116,14 @@ impl World<'_> {
                 let skin = common_skin + collider.skin;
                 share = share.min(
                     self.sweep_mesh(collider.root, point, way, 0.0, 0.5 * skin, 0.05 * skin).amount,
+                );
+            } else if collider.flags & ON_A_PATH == 0
+                && way != Vec3::ZERO
+                && self.may_be_pinched(particle)
+            {
+                let skin = common_skin + collider.skin;
+                share = share.min(
+                    sweep(collider, particle.position, way, 0.0, 0.5 * skin, 0.05 * skin).amount,
                 );
             }
         }
