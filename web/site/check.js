@@ -17,11 +17,18 @@ export async function check() {
   [running, $("#copy-report").disabled, report.textContent] = [true, true, ""];
   try {
     const seconds = Number(new URLSearchParams(location.search).get("seconds")) || undefined;
-    report.textContent = await bench(seconds, (next) => (status.textContent = `This takes about a minute. Now: ${next}.`));
+    const measured = await bench(seconds, (next) => (status.textContent = `This takes about a minute. Now: ${next}.`));
+    report.textContent = `${measured.trimEnd()}\n\n${await device()}`;
     status.textContent = "Please paste this into a new issue, whatever it says.";
   } catch (error) {
-    report.textContent = `${error.message}\n${navigator.userAgent}`;
+    report.textContent = `${error.message}\n\n${await device()}`;
     status.textContent = "The check failed. Please paste this into a new issue.";
   }
   [running, $("#copy-report").disabled] = [false, false];
+}
+
+/** A browser hides the adapter's name and its driver, but tells its family. */
+async function device() {
+  const adapter = await navigator.gpu.requestAdapter({ powerPreference: "high-performance" });
+  return `${adapter?.info.vendor} ${adapter?.info.architecture} in ${navigator.userAgent}`;
 }

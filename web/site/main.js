@@ -35,7 +35,7 @@ if (await navigator.gpu?.requestAdapter()) {
 
 async function start() {
   await init({ module_or_path: await fetchWithProgress("starshell_bg.wasm") });
-  $("#cover h2").textContent = "Compiling shaders";
+  $("#cover h2").textContent = "Starting";
   const density = new URLSearchParams(location.search).get("density");
   const handheld = matchMedia("(pointer: coarse)").matches;
   const viewer = await Viewer.open(canvas, density ? Number(density) : undefined, handheld);
@@ -59,7 +59,8 @@ async function start() {
     speaker.turn(press($("#sound"), true));
   }
 
-  forwardInput(canvas, (event) => viewer.event(JSON.stringify(event)));
+  let stopped = false;
+  forwardInput(canvas, (event) => stopped || viewer.event(JSON.stringify(event)));
   $("#open").onclick = () => $("#picker").click();
   $("#picker").onchange = ({ target }) => reporting(take([...target.files]).finally(() => (target.value = "")));
   $("#link").onclick = () => reporting(workspace.copyLink());
@@ -88,8 +89,11 @@ async function start() {
       }
     }
   }).catch((error) => {
+    // A loss in the middle of a frame can end in a panic within wgpu, after which the viewer cannot be called.
+    const cause = error instanceof WebAssembly.RuntimeError ? "the viewer failed in a frame." : error.message;
+    stopped = $("nav").inert = true;
     speaker.stop();
-    cover("The GPU has stopped", `${error.message}. Your edits are kept.`, true);
+    cover("The GPU has stopped", `Your edits are kept. The cause: ${cause}`, true);
   });
 }
 
@@ -108,7 +112,8 @@ async function drawFrames(viewer, afterFrame) {
     if (state.cursor) canvas.style.cursor = CURSORS[state.cursor] ?? "";
     afterFrame(state);
     if (await previous) $("#cover").hidden = true;
-    previous = finished;
+    // The still stays until there is a picture, which there is not while it seeks.
+    previous = finished.then((done) => done && state.in_real_time);
     canvas.dispatchEvent(new CustomEvent("frame", { detail: state }));
   }
 }

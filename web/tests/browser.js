@@ -36,7 +36,7 @@ export async function launch() {
   async function visitor(options = {}) {
     const permissions = ["clipboard-read", "clipboard-write"];
     const page = await browser.newPage({ viewport: { width: 900, height: 540 }, permissions, ...options });
-    page.setDefaultTimeout(180_000);
+    page.setDefaultTimeout(120_000);
     page.faults = [];
     page.on("pageerror", (error) => page.faults.push(error.stack));
     page.on("console", (message) => /error|warning/.test(message.type()) && page.faults.push(message.text()));

@@ -29,7 +29,7 @@ async function shows(page, color) {
 test("the site is under 4 MB compressed", async () => {
   const folder = new URL("web/", TARGET);
   const files = await Promise.all((await readdir(folder)).map((name) => readFile(new URL(name, folder))));
-  assert(Math.sumPrecise(files.map((it) => gzipSync(it).length)) < 4e6);
+  assert(files.reduce((sum, it) => sum + gzipSync(it).length, 0) < 4e6);
 });
 
 test("it opens on the fireworks, thinned, and takes keys", () =>
@@ -96,11 +96,11 @@ test("a link's WGSL reaches the device only after the visitor agrees", () =>
     await page.addInitScript(() => {
       const create = GPUDevice.prototype.createShaderModule;
       GPUDevice.prototype.createShaderModule = function (descriptor) {
-        window.compiledIt ||= descriptor.code.includes("the_links_own");
+        window.compiledIt ||= descriptor.code.includes("1234.5");
         return create.call(this, descriptor);
       };
     });
-    const wgsl = "fn force(probe: Probe) -> vec3f { let the_links_own = probe.velocity * 2.0; return the_links_own; }";
+    const wgsl = "fn force(probe: Probe) -> vec3f { return probe.velocity * 1234.5; }";
     const text = square("lime", 'force = [{ type = "custom", shader = "f.wgsl" }]');
     await page.goto(linkTo({ text, files: [["f.wgsl", btoa(wgsl)]] }));
     assert.equal((await frame(page)).name, "fireworks");
@@ -122,7 +122,7 @@ test("a bad link is explained, and its text stays text", () =>
       [linkTo({ text: square("red") }).slice(0, -20), /cut short/],
       [linkTo({ text: " ".repeat(9 << 20) }), /limit of 8 MiB/],
       [linkTo({ text: "", files: [["../mine.toml", ""]] }), /damaged/],
-      [linkTo({ text: square("red").replace("count = 1", "count = 1e9") }), /limit|holds/],
+      [linkTo({ text: square("red").replace("count = 1", "count = 1e11") }), /^Line 5: /],
     ]) {
       await page.evaluate((it) => void (location.hash = new URL(it).hash), link);
       await page.locator("#problem p", { hasText: cause }).waitFor();

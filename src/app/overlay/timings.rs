@@ -117,7 +117,8 @@ impl Timings<'_> {
             });
         });
         let software = if self.gpu.is_software() { ", in software" } else { "" };
-        ui.weak(format!("{}{software}", self.gpu.device.adapter_info().name));
+        let name = self.gpu.device.adapter_info().name;
+        ui.weak(format!("{}{software}", if name.is_empty() { "WebGPU" } else { &name }));
         let drawn = self.simulations.iter().filter_map(|it| it.statistics.drawn.as_ref());
         let paths = Vec::from_iter(BTreeSet::from_iter(drawn.map(|drawn| drawn.path.name())));
         if !self.simulations.is_empty() {
