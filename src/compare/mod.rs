@@ -233,7 +233,6 @@ impl Pair {
     }
 
     /// Submits a readback of what [`difference_between`] finds, for a caller that cannot block.
-    #[cfg(feature = "app")]
     pub fn read_difference(&self) -> Readback<Option<Difference>> {
         read_difference(&self.gpu, &self.on_cpu, &self.on_gpu)
     }

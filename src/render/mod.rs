@@ -96,17 +96,19 @@ impl Renderer {
         plan.fit(plan.capacity_within(gpu.max_bytes()), "on this adapter")?;
         let wide = gpu.device.features().contains(wgpu::Features::FLOAT32_BLENDABLE);
         let format = if wide { wgpu::TextureFormat::Rgba32Float } else { HALF_FLOAT };
-        // A software driver would sample a texture for every pixel of every tile that is touched.
-        let slow = software
-            && wide
-            && plan.compiled().looks.looks.iter().any(|look| look.shape >= TEXTURE);
+        // A software driver would sample a texture, or work out a card or a ribbon, for every pixel of
+        // every tile that is touched.
+        let looks = &plan.compiled().looks;
+        let costly =
+            looks.extends_sprites() || looks.looks.iter().any(|look| look.shape >= TEXTURE);
+        let slow = software && wide && costly;
         let many = plan.capacity() >= gpu.choose(MIN_SPRITES_FOR_TILES.0, MIN_SPRITES_FOR_TILES.1);
         let tiled = options.path.map_or(many && !slow, |path| path == DrawPath::Compute);
 
         let sources = Sources::new(plan, sizes, &options);
         let bin = Shader::new(gpu, "bin", &sources.bin());
         let project = Shader::new(gpu, "project", &sources.project().map_err(Error::Argument)?);
-        let has_solids = plan.compiled().looks.has_solids();
+        let has_solids = looks.has_solids();
         let renderer = Self {
             gpu: gpu.clone(),
             plan: plan.clone(),

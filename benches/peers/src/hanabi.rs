@@ -129,7 +129,7 @@ fn ribbons(count: u32) -> EffectAsset {
     // The R2 sequence, in fixed point.
     let [x, y] = [(3_242_174_889_u32, BOX.x), (2_447_445_414, BOX.y)].map(|(step, size)| {
         let fraction =
-            (id.clone() * writer.lit(step)).cast(ScalarType::Float) * writer.lit(0.5_f32.powi(32));
+            (id.clone() * writer.lit(step)).cast(ScalarType::Float) / writer.lit(2_f32.powi(32));
         (fraction - writer.lit(0.5)) * writer.lit(size)
     });
     let y = y + writer.lit(CENTER.y) - writer.time() * writer.lit(RIBBON_SPEED);

@@ -89,16 +89,19 @@ fn main() -> Result<()> {
     println!(
         "\n| work | count | ours, ms | peer | peer, ms | ratio |\n| --- | ---: | ---: | --- | ---: | ---: |"
     );
+    let mut failures: Vec<String> = Vec::new();
     for &count in if counts.is_empty() { &[100_000, 1_000_000, 4_000_000][..] } else { &counts } {
         for (name, peer, run) in rows.iter().filter(|(name, ..)| {
             words.is_empty() || words.iter().any(|word| name.starts_with(word))
         }) {
-            let [ours, theirs] = run(count).map_err(|error| format!("{name}: {error}"))?;
-            println!(
-                "| {name} | {count} | {ours:.3} | {peer} | {theirs:.3} | {:.1}x |",
-                theirs / ours
-            );
+            match run(count) {
+                Ok([ours, theirs]) => println!(
+                    "| {name} | {count} | {ours:.3} | {peer} | {theirs:.3} | {:.1}x |",
+                    theirs / ours
+                ),
+                Err(error) => failures.push(format!("{name}, {count}: {error}")),
+            }
         }
     }
-    Ok(())
+    if failures.is_empty() { Ok(()) } else { Err(failures.join("; ").into()) }
 }
