@@ -144,6 +144,11 @@ impl Document {
         overruled
     }
 
+    /// Takes over the tuning of an `earlier` load of the same file, where its text has not changed.
+    pub fn keep_tuning_of(&mut self, earlier: &Self) {
+        self.inherit_tuning(earlier);
+    }
+
     /// A message with the values that have been tuned and not saved, if there are any. A host
     /// shows it when it closes.
     pub fn unsaved(&self) -> Option<String> {

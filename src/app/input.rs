@@ -58,14 +58,17 @@ impl App {
     pub(super) fn listen_to_keys(&mut self, ui: &Ui) {
         let typing = self.input.typing;
         ui.input(|input| {
-            for (key, action, _) in SHORTCUTS.iter().filter(|_| !typing && !input.modifiers.command)
-            {
-                self.actions.extend(std::iter::repeat_n(action.clone(), input.num_presses(*key)));
-            }
-            if input.modifiers.command && !typing {
-                let undo = if input.modifiers.shift { Action::Redo } else { Action::Undo };
-                self.actions.extend(std::iter::repeat_n(undo, input.num_presses(Key::Z)));
-                self.actions.extend(std::iter::repeat_n(Action::Redo, input.num_presses(Key::Y)));
+            // Ctrl may be up again by the time of a slow frame, so each press has its own modifiers.
+            for event in input.events.iter().filter(|_| !typing) {
+                let egui::Event::Key { key, pressed: true, modifiers, .. } = event else {
+                    continue;
+                };
+                self.actions.extend(match (modifiers.command, key) {
+                    (false, _) => SHORTCUTS.iter().find(|it| it.0 == *key).map(|it| it.1.clone()),
+                    (true, Key::Z) if !modifiers.shift => Some(Action::Undo),
+                    (true, Key::Z | Key::Y) => Some(Action::Redo),
+                    (true, _) => None,
+                });
             }
             let down =
                 |keys: &[Key]| f32::from(!typing && keys.iter().any(|key| input.key_down(*key)));

@@ -42,8 +42,6 @@ async function start() {
   const [workspace, speaker] = [new Workspace(viewer), new Speaker(viewer)];
   await workspace.start();
 
-  /** A song that was dropped. It plays with any scene that names none. @type {string | undefined} */
-  let dropped;
   /** @type {(work: Promise<unknown>) => void} */
   const reporting = (work) => work.catch((error) => viewer.announce(error.message));
   /** @type {(name?: string) => void} */
@@ -55,7 +53,7 @@ async function start() {
   async function take(files) {
     const song = files.length > 0 && (await workspace.take(files));
     if (!song) return;
-    playSong((dropped = song));
+    playSong(song);
     speaker.turn(press($("#sound"), true));
   }
 
@@ -72,7 +70,7 @@ async function start() {
     reporting(take([...event.dataTransfer.files]));
   };
   onhashchange = () => isLink(location.hash) && workspace.openLink();
-  onpagehide = () => workspace.adoptTuning();
+  onpagehide = () => workspace.writeTuning();
   $("nav").inert = false;
   canvas.focus();
 
@@ -80,7 +78,7 @@ async function start() {
     workspace.follow(state);
     speaker.follow(state);
     for (const request of state.requests) {
-      if (request.type === "sound") playSong(request.song ?? dropped);
+      if (request.type === "sound") playSong(request.song ?? workspace.song);
       if (request.type === "screenshot") download(`${stemOf(state.name)}.png`, viewer.take_screenshot());
       if (request.type === "save") $("#download").click();
       if (request.type === "copy") copy(request.text);

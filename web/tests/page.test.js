@@ -141,6 +141,17 @@ test("a cue sheet and an image open by themselves", () =>
     }
   }));
 
+test("a scene that quotes its own name opens, and its line ends are no edit", () =>
+  visit(async (page) => {
+    page.on("dialog", (dialog) => page.faults.push(dialog.message()) && dialog.dismiss());
+    await page.goto(`${site}?scene=sprite`);
+    await frame(page);
+    for (const [name, color] of [["red", [255, 0, 0]], ["blue", [0, 0, 255]]]) {
+      await page.setInputFiles("#picker", file("a.toml", `# view "a.toml"\n${square(name)}`.replaceAll("\n", "\r\n")));
+      await shows(page, color);
+    }
+  }));
+
 test("it fills a phone's screen at its own pixels", () =>
   visit(
     async (page) => {

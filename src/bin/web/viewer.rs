@@ -97,14 +97,18 @@ impl Viewer {
         text: &str,
         time: Option<f64>,
         allows_wgsl: bool,
+        keeps_tuning: bool,
     ) -> Option<String> {
         let document = Document::open(name.as_ref(), self.assets.clone().with(name, text));
         let needs_consent = !allows_wgsl && document.as_ref().is_ok_and(|it| it.scene().has_wgsl());
         self.settings.refuses_wgsl = !allows_wgsl;
         let time = time.map(|time| time.clamp(0.0, limits::SECONDS));
-        let shown = document.and_then(|document| match &mut self.app {
+        let shown = document.and_then(|mut document| match &mut self.app {
             Some(app) => {
                 app.settings_mut().refuses_wgsl = !allows_wgsl;
+                if keeps_tuning && document.source() == app.document().source() {
+                    document.keep_tuning_of(app.document());
+                }
                 app.show(document, time.unwrap_or(app.time()))
             }
             None => App::new(
