@@ -6,7 +6,7 @@ struct Shaded {
     @location(1) color_and_depth: vec4f,
 }
 
-fn shade_vertex(instance: Instance, vertex: Vertex) -> Shaded {
+fn shade_vertex(instance: Instance, vertex: Vertex, faceted: bool) -> Shaded {
     let seen = homogeneous(instance.position + quaternion_rotate3(instance.turn, vertex.position * instance.scale));
     let scaled = seen.xy * f32(frame.samples);
     let on_grid = floor(scaled * reciprocal(seen.z) * SUBPIXELS + 0.5) * (1.0 / SUBPIXELS);
@@ -15,7 +15,7 @@ fn shade_vertex(instance: Instance, vertex: Vertex) -> Shaded {
     let shares = instance.scale * reciprocal(max(max(instance.scale.x, instance.scale.y), instance.scale.z)) + 1e-4;
     return Shaded(
         vec4f(clip, frame.solid_depth.x * seen.w + frame.solid_depth.y, seen.z),
-        quaternion_rotate3(instance.turn, vertex.normal * (shares.yzx * shares.zxy)),
+        quaternion_rotate3(instance.turn, vertex.normal * select(shares.yzx * shares.zxy, shares, faceted)),
         vec4f(instance.color.xyz * vertex.color.xyz, seen.w),
     );
 }

@@ -89,7 +89,7 @@ fn move_particle(original: Particle, planned: Kind, steps: f32, defer_contact: b
     }
     var movement = start_movement(particle, seconds);
     if (particle.state & (STUCK | DORMANT | LOST)) != 0u {
-        movement.velocity = vec3f();
+        movement.velocity = headed(original, kind, vec3f());
         return movement;
     }
     let flight = Flight(random_velocity(particle), seconds, step_.dt, 0.0, ahead, skin, defer_contact);
@@ -98,6 +98,7 @@ fn move_particle(original: Particle, planned: Kind, steps: f32, defer_contact: b
     } else {
         movement = fly(particle, kind, flight);
     }
+    movement.velocity = headed(original, kind, movement.velocity);
     if SINKING && (kind.flags & SINKS) != 0u && movement.position.y < -TINY && movement.velocity.y < TINY {
         movement.state |= SUNK;
     }

@@ -36,6 +36,14 @@ fn start_movement(particle: Particle, seconds: f32) -> Movement {
     return Movement(particle.position, particle.velocity, particle.state, ALIVE, seconds, false, Contact(), false);
 }
 
+fn headed(original: Particle, kind: Kind, velocity: vec3f) -> vec3f {
+    if HEADINGS {
+        let rests = (kind.flags & KEEPS_HEADING) != 0u && all(abs(velocity) < vec3f(AT_REST));
+        return select(velocity, unit_or(original.velocity, vec3f()) * CRAWL, rests);
+    }
+    return velocity;
+}
+
 fn apply_movement(original: Particle, movement: Movement) -> Particle {
     let lost = any(max(magnitudes(movement.position), magnitudes(movement.velocity)) > vec3u(bitcast<u32>(HUGE)));
     var particle = original;

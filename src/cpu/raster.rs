@@ -128,7 +128,7 @@ fn bands_of(
         let position =
             Vec3::from([1, 2, 4].map(|bit| if corner & bit == 0 { -radius } else { radius }));
         let sample =
-            shade_vertex(frame, instance, &Vertex { position, ..Vertex::default() }).sample;
+            shade_vertex(frame, instance, &Vertex { position, ..Vertex::default() }, false).sample;
         sample.map_or([0.0, f32::MAX], |it| {
             [-1.0, 1.0].map(|margin| it.y / frame.samples as f32 + margin)
         })
@@ -158,12 +158,19 @@ pub(super) fn draw_solids(
         {
             let mesh = &meshes.rows[instance.mesh as usize];
             let vertices = &meshes.vertices[mesh.first_vertex as usize..][..mesh.vertices as usize];
+            let faceted = mesh.faceted != 0;
             shaded.clear();
-            shaded.extend(vertices.iter().map(|vertex| shade_vertex(frame, instance, vertex)));
+            shaded.extend(
+                vertices.iter().map(|vertex| shade_vertex(frame, instance, vertex, faceted)),
+            );
             for triangle in
                 meshes.indices[mesh.first_index as usize..][..mesh.indices as usize].as_chunks().0
             {
-                band.draw(&triangle.map(|at: u32| shaded[at as usize]));
+                let corners = triangle.map(|at: u32| shaded[at as usize]);
+                let [a, b, c] = corners.map(|corner| corner.normal);
+                let flat =
+                    || corners.map(|corner| Shaded { normal: (b - a).cross(c - a), ..corner });
+                band.draw(&if faceted { flat() } else { corners });
             }
         }
         for (at, pixel) in pixels.iter_mut().enumerate() {

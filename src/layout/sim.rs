@@ -74,6 +74,11 @@ crate::layout::shared! {
         RECOLORED: u32 = 4096;
         /// The lifetimes in one of its bursts are alike.
         VARIED: u32 = 8192;
+        /// It is drawn along its velocity, so at rest it keeps its heading, at the speed `CRAWL`.
+        KEEPS_HEADING: u32 = 16_384;
+        CRAWL: f32 = 1e-9;
+        /// A speed below this along every axis is rest.
+        AT_REST: f32 = 1e-6;
         /// The low bits of a handled particle's id, and of a handle, are a row of the firings.
         FIRING_BITS: u32 = 12;
         FIRING_MASK: u32 = (1 << FIRING_BITS) - 1;

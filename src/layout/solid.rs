@@ -1,6 +1,6 @@
 //! Meshes and their instances, as they are drawn.
 
-use glam::{UVec2, Vec3, Vec4};
+use glam::{Vec3, Vec4};
 
 crate::layout::shared! {
     constants {
@@ -28,7 +28,11 @@ crate::layout::shared! {
         copies: u32,
         /// How far it reaches from its origin.
         radius: f32,
-        padding: UVec2,
+        /// Each copy's indices are higher than the last one's by 2 to this power.
+        copy_bits: u32,
+        /// Whether all its faces are flat. They then share their corners, which have their own place in
+        /// place of a normal, and a face's normal is worked out from how that changes across it.
+        faceted: u32,
     }
 
     /// One particle or collider that is drawn as a mesh.

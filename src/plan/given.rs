@@ -41,7 +41,8 @@ pub(crate) fn particles<'a>(
         let newborn = if age < ONE_STEP { FRESH } else { 0 }
             | if kind.flags & BORN_DORMANT != 0 { DORMANT } else { 0 }
             | builder.tables.drawn_tint(row, id);
-        let woken = if given.velocity == Vec3::ZERO { 0 } else { STUCK | DORMANT };
+        let woken =
+            if given.velocity.abs_diff_eq(Vec3::ZERO, 2.0 * CRAWL) { 0 } else { STUCK | DORMANT };
         particles.push(Particle {
             position: snapped(given.position),
             id,

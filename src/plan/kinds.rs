@@ -355,6 +355,7 @@ impl<'a> TableBuilder<'a> {
             (BURST, reports(Report::Burst)),
             (COLLISION, reports(Report::Collision)),
             (BORN_DORMANT, kind.dormant),
+            (KEEPS_HEADING, kind.align == crate::scene::Align::Velocity),
             (INHERITS_TINT, key.palette_kind != key.name || key.holds_color),
         ];
         let (knots, knot_steps) = kind.ribbon.as_ref().map_or((0, 1), |it| knots(self.scene, it));

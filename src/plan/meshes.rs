@@ -7,7 +7,7 @@ use glam::{Vec3, Vec4};
 
 use crate::Result;
 use crate::layout::solid::{MeshRow, Vertex};
-use crate::scene::mesh::Mesh;
+use crate::scene::mesh::{Mesh, Triangle};
 use crate::scene::{
     Assets, Guide, MeshFile, Scene, SceneError, Solid, Sprite, SpriteShape, limits,
 };
@@ -28,7 +28,9 @@ pub(crate) struct Meshes {
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Source {
     Sprite(Sprite),
-    /// Those that only colliders have.
+    /// Those that only colliders have. A sprite is then never faceted: seen from close by, one that is
+    /// as large as a floor would have too few bits for its normal.
+    Collider(Sprite),
     Disc,
     FineSphere,
 }
@@ -48,11 +50,13 @@ impl Meshes {
             return Ok(row as u32);
         }
         let mesh = match &source {
-            Source::Sprite(Sprite::Mesh(file)) => Mesh::load(&file.mesh, assets)?,
+            Source::Sprite(Sprite::Mesh(file)) | Source::Collider(Sprite::Mesh(file)) => {
+                Mesh::load(&file.mesh, assets)?
+            }
             Source::Sprite(Sprite::Shape(SpriteShape::Sphere)) => Arc::new(Mesh::sphere(2)),
             Source::Sprite(Sprite::Shape(SpriteShape::Rock)) => Arc::new(Mesh::rock()),
             Source::Sprite(Sprite::Shape(SpriteShape::Shard)) => Arc::new(Mesh::shard()),
-            Source::Sprite(_) => Arc::new(Mesh::cube()),
+            Source::Sprite(_) | Source::Collider(_) => Arc::new(Mesh::cube()),
             Source::Disc => Arc::new(Mesh::disc()),
             Source::FineSphere => Arc::new(Mesh::sphere(4)),
         };
@@ -64,14 +68,20 @@ impl Meshes {
             );
             return Err(SceneError::new(cause).into());
         }
-        self.add(&mesh);
+        self.add(&mesh, matches!(source, Source::Sprite(_)) && mesh.is_faceted());
         self.sources.push(source);
         Ok(self.rows.len() as u32 - 1)
     }
 
-    fn add(&mut self, mesh: &Mesh) {
+    fn add(&mut self, mesh: &Mesh, faceted: bool) {
         let (first_vertex, first_index) = (self.vertices.len() as u32, self.indices.len());
-        let (mut known, mut radius) = (HashMap::<[u32; 12], u32>::new(), 0.0_f32);
+        let mut known = HashMap::<[u32; 12], u32>::new();
+        let radius = mesh
+            .triangles
+            .iter()
+            .flat_map(Triangle::positions)
+            .map(Vec3::length)
+            .fold(0.0, f32::max);
         for triangle in &mesh.triangles {
             for (corner, own) in triangle.corners.iter().zip(Vec3::AXES) {
                 // A texture is read a little way in, since a corner often lies on the edge of its patch.
@@ -82,11 +92,10 @@ impl Meshes {
                 };
                 let vertex = Vertex {
                     position: corner.position,
-                    normal: corner.normal,
+                    normal: if faceted { corner.position / radius } else { corner.normal },
                     color: color.extend(1.0),
                     ..Vertex::default()
                 };
-                radius = radius.max(corner.position.length());
                 self.indices.push(*known.entry(bytemuck::cast(vertex)).or_insert_with(|| {
                     self.vertices.push(vertex);
                     self.vertices.len() as u32 - 1 - first_vertex
@@ -96,8 +105,9 @@ impl Meshes {
         let (vertices, own) = (known.len() as u32, self.indices[first_index..].to_vec());
         let copies =
             (VERTICES_PER_DRAW / vertices).min(8 * VERTICES_PER_DRAW / own.len() as u32).max(1);
+        let copy_bits = vertices.next_power_of_two().ilog2();
         self.indices.extend(
-            (1..copies).flat_map(|copy| own.iter().map(move |index| index + copy * vertices)),
+            (1..copies).flat_map(|copy| own.iter().map(move |index| index + (copy << copy_bits))),
         );
         let (first_index, indices) = (first_index as u32, own.len() as u32);
         self.rows.push(MeshRow {
@@ -107,7 +117,8 @@ impl Meshes {
             indices,
             copies,
             radius,
-            ..MeshRow::default()
+            copy_bits,
+            faceted: faceted.into(),
         });
     }
 
@@ -120,8 +131,8 @@ impl Meshes {
             let source = match described.solid {
                 Solid::Plane => Source::Disc,
                 Solid::Sphere => Source::FineSphere,
-                Solid::Box => Source::Sprite(Sprite::Shape(SpriteShape::Cube)),
-                Solid::Mesh => Source::Sprite(Sprite::Mesh(MeshFile::new(
+                Solid::Box => Source::Collider(Sprite::Shape(SpriteShape::Cube)),
+                Solid::Mesh => Source::Collider(Sprite::Mesh(MeshFile::new(
                     described.file.clone().unwrap_or_default(),
                 ))),
             };

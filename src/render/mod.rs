@@ -102,7 +102,10 @@ impl Renderer {
         let costly =
             looks.extends_sprites() || looks.looks.iter().any(|look| look.shape >= TEXTURE);
         let slow = software && wide && costly;
-        let many = plan.capacity() >= gpu.choose(MIN_SPRITES_FOR_TILES.0, MIN_SPRITES_FOR_TILES.1);
+        let has_sprites = plan.has_guides()
+            || looks.looks.iter().any(|look| look.mesh == crate::layout::sim::NONE);
+        let many = has_sprites
+            && plan.capacity() >= gpu.choose(MIN_SPRITES_FOR_TILES.0, MIN_SPRITES_FOR_TILES.1);
         let tiled = options.path.map_or(many && !slow, |path| path == DrawPath::Compute);
 
         let sources = Sources::new(plan, sizes, &options);

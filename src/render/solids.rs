@@ -35,8 +35,8 @@ pub(super) struct Solids {
     /// The mesh and the index of each instance, before the sort.
     unsorted: [wgpu::Buffer; 2],
     indices: wgpu::Buffer,
-    /// The row of each mesh.
-    rows: Vec<wgpu::Buffer>,
+    /// The number of each mesh, and its row.
+    rows: Vec<[wgpu::Buffer; 2]>,
     pub colors: TextureView,
     pub depths: TextureView,
 }
@@ -110,7 +110,15 @@ impl Solids {
             ],
             unsorted,
             indices: filled(gpu, "mesh indices", indices, BufferUsages::INDEX),
-            rows: (0..rows.len() as u32).map(|row| gpu.constant("mesh row", row)).collect(),
+            rows: (0..)
+                .zip(rows)
+                .map(|(index, row)| {
+                    [
+                        gpu.constant("mesh row", index),
+                        filled(gpu, "mesh", &[*row], BufferUsages::UNIFORM),
+                    ]
+                })
+                .collect(),
             colors: gpu.texture("solid colors", UVec2::ONE, HALF_FLOAT),
             depths: depth_buffer(gpu, UVec2::ONE),
         })
@@ -187,9 +195,18 @@ impl Solids {
         };
         gpu.timers.render_pass(encoder, &descriptor, |pass| {
             pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint32);
-            for (index, row) in self.rows.iter().enumerate() {
+            for (index, [row, mesh]) in self.rows.iter().enumerate() {
                 self.draw
-                    .bind(&[&after[..], &[("mesh_row", row.as_entire_binding())]].concat())
+                    .bind(
+                        &[
+                            &after[..],
+                            &[
+                                ("mesh_row", row.as_entire_binding()),
+                                ("mesh", mesh.as_entire_binding()),
+                            ],
+                        ]
+                        .concat(),
+                    )
                     .set(pass);
                 pass.draw_indexed_indirect(draws, (index * size_of::<DrawIndexedArgs>()) as u64);
             }

@@ -170,6 +170,12 @@ impl Node {
                     let value = node.to_toml(if named { "" } else { key })?;
                     // A rate with keys is read into a field of its own.
                     let keyed = key == "rate" && matches!(node.value, Value::List(_));
+                    if (keyed || key.ends_with("_over_speed"))
+                        && node.items().iter().any(|item| !matches!(item.value, Value::List(_)))
+                    {
+                        let along = if keyed { "time" } else { "speed" };
+                        return node.mistake(format!("a list for `{key}` is of [{along}, value] keys, such as [[0, ..], [2, ..]]"));
+                    }
                     let field = if keyed { "rate_curve" } else { key };
                     entries.insert(Spanned::new(node.span.clone(), field.into()), value);
                 }

@@ -59,6 +59,7 @@ pub(crate) fn source(
         ("SPEED_LIMIT", kind(|kind| kind.max_speed < HUGE)),
         ("DELAYS", kind(|kind| kind.delay != Vec2::ZERO)),
         ("PATH_DEPENDENCE", kind(|kind| kind.flags & PATH_DEPENDENT != 0)),
+        ("HEADINGS", kind(|kind| kind.flags & KEEPS_HEADING != 0)),
         ("SINKING", kind(|kind| kind.flags & SINKS != 0)),
         ("RADII", kind(|kind| kind.radius > 0.0)),
         ("TURNED_BOXES", collider(|solid| solid.flags & TURNED != 0)),

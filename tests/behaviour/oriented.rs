@@ -94,3 +94,19 @@ fn a_flipbook_starts_at_random_and_crossfades() {
         .iter()
         .for_each(|it| assert_near(total(it), 100.0 * 1000.0, 0.08));
 }
+
+#[test]
+fn it_keeps_its_heading_at_rest() {
+    for stop in ["contact = 'stick'", "friction = 30"] {
+        let plan = one(
+            &format!("{TENFOLD}\ncollider = [{{ type = 'plane', position = [0, -4, 0] }}]"),
+            &format!("sprite = 'square', size = 4, aspect = 4, align = 'velocity', {stop}"),
+            "velocity = [0, -10, 0]",
+        );
+        assert!(Both::on(gpu(), &plan).at(2.0).one("a").velocity.length() < 2e-9);
+        for light in lights(&plan, 2.0) {
+            let [left, top, right, bottom] = lit_box(&light);
+            assert_eq!([right - left, bottom - top], [10, 40], "{stop}");
+        }
+    }
+}

@@ -144,3 +144,9 @@ fn text_passes_on_the_colour_of_its_parent() {
         assert!(light.pixels().any(|it| it[0] > 0.1) && light.pixels().all(|it| it[1] == 0.0));
     }
 }
+
+#[test]
+fn a_rate_that_looks_like_a_range_is_refused() {
+    let text = "particle.a = {}\nemitter = [{ particle = 'a', rate = [50, 100] }]";
+    assert_says(Plan::parse(text).unwrap_err(), &[":2", "[time, value]"]);
+}

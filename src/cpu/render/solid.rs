@@ -17,7 +17,12 @@ pub struct Shaded {
     pub color: Vec3,
 }
 
-pub fn shade_vertex(frame: &FrameUniforms, instance: &Instance, vertex: &Vertex) -> Shaded {
+pub fn shade_vertex(
+    frame: &FrameUniforms,
+    instance: &Instance,
+    vertex: &Vertex,
+    faceted: bool,
+) -> Shaded {
     let Instance { position, turn, scale, color, .. } = *instance;
     let seen = homogeneous(frame, position + quaternion_rotate3(turn, vertex.position * scale));
     let scaled = seen.xy() * frame.samples as f32;
@@ -26,7 +31,10 @@ pub fn shade_vertex(frame: &FrameUniforms, instance: &Instance, vertex: &Vertex)
     Shaded {
         seen: (scaled, seen.zw()).into(),
         sample: (scaled.abs().max_element() < 30_000.0 * seen.z).then_some(on_grid),
-        normal: quaternion_rotate3(turn, vertex.normal * (shares.yzx() * shares.zxy())),
+        normal: quaternion_rotate3(
+            turn,
+            vertex.normal * if faceted { shares } else { shares.yzx() * shares.zxy() },
+        ),
         color: color.xyz() * vertex.color.xyz(),
     }
 }

@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::colliders::{signs, skin_for};
 use super::firing::is_handled;
-use super::movement::{Contact, Ending, Flight, Movement, start_movement};
+use super::movement::{Contact, Ending, Flight, Movement, headed, start_movement};
 use super::state::World;
 use crate::cpu::common::clock::in_steps;
 use crate::exact::integrate;
@@ -117,7 +117,10 @@ impl World<'_> {
             }
         }
         if particle.state & (STUCK | DORMANT | LOST) != 0 {
-            return Movement { velocity: Vec3::ZERO, ..start_movement(&particle, seconds) };
+            return Movement {
+                velocity: headed(original, kind, Vec3::ZERO),
+                ..start_movement(&particle, seconds)
+            };
         }
         let drift = self.random_velocity(&particle);
         let flight =
@@ -127,6 +130,7 @@ impl World<'_> {
         } else {
             self.fly(&particle, kind, &flight)
         };
+        movement.velocity = headed(original, kind, movement.velocity);
         if kind.flags & SINKS != 0 && movement.position.y < -TINY && movement.velocity.y < TINY {
             movement.state |= SUNK;
         }

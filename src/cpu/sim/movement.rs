@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 
+use crate::exact::math::unit_or;
 use crate::layout::Particle;
 use crate::layout::sim::*;
 
@@ -63,6 +64,15 @@ pub fn start_movement(particle: &Particle, seconds: f32) -> Movement {
         contact: None,
         wrapped: false,
     }
+}
+
+/// The `velocity` that `original` has come to, or if that is rest, the crawl that keeps its heading.
+#[inline(always)]
+pub fn headed(original: &Particle, kind: &Kind, velocity: Vec3) -> Vec3 {
+    if kind.flags & KEEPS_HEADING != 0 && velocity.abs().cmplt(Vec3::splat(AT_REST)).all() {
+        return unit_or(original.velocity, Vec3::ZERO) * CRAWL;
+    }
+    velocity
 }
 
 /// `original` at the end of `movement`, with tiny values snapped to zero and a blow-up caught.

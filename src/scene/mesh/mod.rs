@@ -98,6 +98,14 @@ impl Mesh {
         color * Color::from_srgb([red, green, blue, 1.0]).0.truncate()
     }
 
+    /// Whether each triangle has only its own normal, to the four places that exporters write.
+    pub fn is_faceted(&self) -> bool {
+        self.triangles.iter().all(|triangle| {
+            let flat = area_vector(triangle.positions()).normalize_or_zero().as_vec3();
+            triangle.corners.iter().all(|corner| corner.normal.abs_diff_eq(flat, 1e-3))
+        })
+    }
+
     /// Refuses `more` triangles if they would take it past the limit.
     fn make_room(&mut self, more: usize) -> Result<(), String> {
         if self.triangles.len().saturating_add(more) > limits::TRIANGLES {
