@@ -7,6 +7,7 @@ use super::fullscreen::{bytes_of_view, size_of_view};
 use super::tiles::Tiles;
 use crate::gpu::{Readback, Traffic};
 use crate::layout::sim::{Life, Motion, Place};
+use crate::layout::solid::Instance;
 use crate::layout::sprite::{Extension, PackedSprite};
 use crate::sort::{Job, Sorter};
 
@@ -28,6 +29,10 @@ impl Renderer {
         let pixel = self.options.target.format.block_copy_size(None).unwrap_or_default();
         let target = u64::from(size_of_view(&self.light).element_product()) * u64::from(pixel);
         let [bloom, finish] = self.post.traffic(source);
+        // An instance, with its mesh and its rank.
+        let instance = size_of::<Instance>() as u64 + 2 * WORD;
+        let instance = instance * u64::from(self.plan.compiled().looks.has_mesh_kinds());
+        let solid_picture = self.solids.as_ref().map(|solids| solids.bytes()[1]);
 
         let mut parts = vec![(&self.sprites.bins, 0..size_of::<Progress>() as u64)];
         parts.extend(self.sprites.sorter.as_ref().map(Sorter::sorting_passes));
@@ -41,7 +46,13 @@ impl Renderer {
             // `measure` and `list` each read a box. If there is an order, both read that too, and
             // the boxes are stored by rank.
             let listing = sprites * WORD * (2 + 3 * sorts) + pairs * 2 * WORD;
-            vec![
+            let solids = solid_picture.map(|picture| {
+                [
+                    ("place", projected * (PARTICLE.min(instance) + instance)),
+                    ("solids", projected * instance + picture),
+                ]
+            });
+            let mut passes = vec![
                 ("project", projected * (PARTICLE + sprite + WORD * (1 + sorts))),
                 (
                     "sort",
@@ -59,7 +70,9 @@ impl Renderer {
                 ),
                 ("bloom", bloom),
                 ("finish", finish + target),
-            ]
+            ];
+            passes.extend(solids.into_iter().flatten());
+            passes
         })
     }
 }

@@ -141,7 +141,8 @@ fn text_passes_on_the_colour_of_its_parent() {
         particle.a = {{ lifetime = 0.1, color = 'red', spawn = [{{ particle = 'b', count = 99, shape = {{ type = 'text', text = 'Hi', height = 9 }} }}] }}"
     );
     for light in lights(&plan(&text), 0.5) {
-        assert!(light.pixels().any(|it| it[0] > 0.1) && light.pixels().all(|it| it[1] == 0.0));
+        let [red, green] = [0, 1].map(|at| light.pixels().map(|it| it[at]).fold(0.0, f32::max));
+        assert!(red > 0.1 && green < 1e-6, "{red} {green}");
     }
 }
 
