@@ -6,7 +6,7 @@ const PREFIX = "#scene=";
 const URL_SAFE = { alphabet: "base64url", omitPadding: true };
 /** The most that a link may unpack to. */
 const MOST_BYTES = 8 << 20;
-/** The longest URL that every browser with WebGPU opens. */
+/** Browsers limit the length of a URL. */
 export const MOST_LETTERS = 1_000_000;
 
 /** @type {(fragment: string) => boolean} */
