@@ -31,7 +31,7 @@ impl Renderer {
         let [bloom, finish] = self.post.traffic(source);
         // An instance, with its mesh and its rank.
         let instance = size_of::<Instance>() as u64 + 2 * WORD;
-        let instance = instance * u64::from(self.plan.compiled().looks.has_mesh_kinds());
+        let has_mesh_kinds = self.plan.compiled().looks.has_mesh_kinds();
         let solid_picture = self.solids.as_ref().map(|solids| solids.bytes()[1]);
 
         let mut parts = vec![(&self.sprites.bins, 0..size_of::<Progress>() as u64)];
@@ -46,11 +46,9 @@ impl Renderer {
             // `measure` and `list` each read a box. If there is an order, both read that too, and
             // the boxes are stored by rank.
             let listing = sprites * WORD * (2 + 3 * sorts) + pairs * 2 * WORD;
+            let placed = if has_mesh_kinds { projected } else { 0 };
             let solids = solid_picture.map(|picture| {
-                [
-                    ("place", projected * (PARTICLE.min(instance) + instance)),
-                    ("solids", projected * instance + picture),
-                ]
+                [("place", placed * (PARTICLE + instance)), ("solids", placed * instance + picture)]
             });
             let mut passes = vec![
                 ("project", projected * (PARTICLE + sprite + WORD * (1 + sorts))),

@@ -41,6 +41,11 @@ pub(crate) struct Triangle {
 }
 
 impl Triangle {
+    /// The normal of its plane, or zero if it has no area.
+    fn flat_normal(&self) -> Vec3 {
+        area_vector(self.positions()).normalize_or_zero().as_vec3()
+    }
+
     pub fn positions(&self) -> [Vec3; 3] {
         self.corners.map(|corner| corner.position)
     }
@@ -101,7 +106,7 @@ impl Mesh {
     /// Whether each triangle has only its own normal, to the four places that exporters write.
     pub fn is_faceted(&self) -> bool {
         self.triangles.iter().all(|triangle| {
-            let flat = area_vector(triangle.positions()).normalize_or_zero().as_vec3();
+            let flat = triangle.flat_normal();
             triangle.corners.iter().all(|corner| corner.normal.abs_diff_eq(flat, 1e-3))
         })
     }
@@ -135,7 +140,7 @@ impl Mesh {
             return Err(format!("it has a corner at {far}, which is not finite and within 1e9"));
         }
         self.triangles.retain_mut(|triangle| {
-            let flat = area_vector(triangle.positions()).normalize_or_zero().as_vec3();
+            let flat = triangle.flat_normal();
             for Corner { normal, color, .. } in &mut triangle.corners {
                 let given = normal.normalize_or(flat);
                 *normal = if given.dot(flat) < 0.0 { -given } else { given };
